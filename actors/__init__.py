@@ -1,1 +1,1 @@
-"""The actors of a world: the clock, the stage, the characters and persistence."""
+"""The actors of a world: the characters, the clock and persistence."""

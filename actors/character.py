@@ -6,20 +6,20 @@ from typing import Any
 import attrs
 from msgspec import Struct
 
-from .hooking import call_hook
+from .async_hooks import call_hook
+from .definition.behaviours import Company, acts_of
+from .definition.scenario import Scenario
 from .mailbox import Actor, Pace
-from .story.behaviours import Company, acts_of
-from .story.convert import convert
-from .story.draft import Consult, Draft, Post
-from .story.emotion import Emotion
-from .story.errors import EvenfallError, HookFailedError
-from .story.fading import fade
-from .story.fields import Unit
-from .story.hooks import hook_failed, hook_of
-from .story.me import Me, new_state
-from .story.mind import BLANK, Editor, Mood
-from .story.operations.base import Call
-from .story.scenario import Scenario
+from .operations.base import Call
+from .rules.emotion import Emotion
+from .state.draft import Consult, Draft, Post
+from .state.hooks import hook_failed, hook_of
+from .state.mind import BLANK, Editor, Mood
+from .tick.fading import fade
+from .tick.hook_me import Me, new_state
+from .values.convert import convert
+from .values.errors import EvenfallError, HookFailedError
+from .values.fields import Unit
 
 
 class Turn(Struct, gc=False):

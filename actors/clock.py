@@ -7,21 +7,22 @@ import attrs
 import trio
 
 from .mailbox import Mailbox, closed
+from .operations.base import Call, Later
+from .operations.clock import AdvanceResult, BookmarkResult
+from .operations.status import status
+from .operations.table import Writes
 from .persistence import Persistence, Sealed
+from .registry import Troupe
+from .state.draft import Draft
+from .state.log import Attempt
 from .storage.codec import with_checksum
 from .storage.moments import Moment, Present
-from .story.attempts import earlier_attempt, fingerprint, first_result, remember, repeated, stored
-from .story.draft import Draft
-from .story.errors import EvenfallError, StaleError, placed, problem_of
-from .story.log import Attempt
-from .story.notices import Notice, notices_of
-from .story.opening import patch, set_up
-from .story.operations.base import Call, Later
-from .story.operations.table import Writes
-from .story.operations.world import AdvanceResult, BookmarkResult, status
-from .story.triggers import Triggers
+from .tick.notices import Notice, notices_of
+from .tick.retries import earlier_attempt, fingerprint, first_result, remember, repeated, stored
+from .tick.set_up import patch, set_up
+from .tick.triggers import Triggers
 from .transaction import Transaction
-from .troupe import Troupe
+from .values.errors import EvenfallError, StaleError, placed, problem_of
 
 _GROUP = 64
 """The most writes that share one commit."""

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 import trio
 from trio.lowlevel import Abort, Task, current_task, reschedule, wait_task_rescheduled
 
-from .story.errors import StorageError
+from .values.errors import StorageError
 
 T = TypeVar("T")
 Pace = Callable[[], None]

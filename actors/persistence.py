@@ -11,21 +11,21 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 from rpds import HashTrieMap
 
+from .definition.scenario import Scenario
 from .mailbox import Actor, Pace
-from .storage.archive import ROW_BYTES, Archive, Head
+from .state.clock_state import Progress
+from .state.draft import Draft
+from .state.log import CLOCK, EVENT_BITS, STAGE, Entry, Logged
+from .state.stage import Stage
+from .state.world_state import Bookmark
 from .storage.codec import Encoder, with_checksum
+from .storage.file_format import current_format, reporting
 from .storage.lineage import Lineage
 from .storage.lock import WriterLock
 from .storage.moments import Moment, Present
-from .storage.schema import current_format, reporting
+from .storage.reader import ROW_BYTES, Archive, Head
 from .storage.writer import Durability, Rows, Writer
-from .story.draft import Draft
-from .story.errors import StorageError
-from .story.log import CLOCK, EVENT_BITS, STAGE, Entry, Logged
-from .story.progress import Progress
-from .story.scenario import Scenario
-from .story.scene import Bookmark
-from .story.stage import Stage
+from .values.errors import StorageError
 
 _LEAST_SNAPSHOT = 2048
 _ACTOR = itemgetter(0)

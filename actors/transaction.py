@@ -5,36 +5,29 @@ from typing import Any
 
 import msgspec
 
+from .async_hooks import call_hook
 from .character import Character
-from .hooking import call_hook
+from .definition.behaviours import Company
 from .mailbox import ask_all
-from .story import draws
-from .story.attempts import remember, repeated
-from .story.behaviours import Company
-from .story.draft import Draft, Post
-from .story.errors import EvenfallError, RefusedError, StorageError, placed
-from .story.fading import is_restless
-from .story.hooks import PhaseChange, hook_failed, hook_of
-from .story.hookworld import PhaseWorld
-from .story.log import CLOCK, Fired, Skipped
-from .story.mind import BLANK, Editor
-from .story.operations.base import Call, Later
-from .story.operations.beats import (
-    BatchOutcome,
-    BatchRequest,
-    BatchResult,
-    ErrorInfo,
-    Step,
-    item_failed,
-)
-from .story.operations.cast import Trigger
-from .story.operations.places import arrive
-from .story.operations.world import enter_phase
-from .story.playing import OnError, Outcome, goes_alone, play, play_one
-from .story.progress import Ticked
-from .story.times import LAST_MS
-from .story.triggers import Triggers, touched
-from .troupe import Troupe
+from .operations.base import Call, Later
+from .operations.clock import enter_phase
+from .operations.declare import Trigger
+from .operations.move import arrive
+from .operations.steps import BatchOutcome, BatchRequest, BatchResult, ErrorInfo, Step, item_failed
+from .registry import Troupe
+from .state.clock_state import Ticked
+from .state.draft import Draft, Post
+from .state.hooks import PhaseChange, hook_failed, hook_of
+from .state.log import CLOCK, Fired, Skipped
+from .state.mind import BLANK, Editor
+from .tick.fading import is_restless
+from .tick.hook_world import PhaseWorld
+from .tick.retries import remember, repeated
+from .tick.run_rules import OnError, Outcome, goes_alone, play, play_one
+from .tick.triggers import Triggers, touched
+from .values import random_draws
+from .values.errors import EvenfallError, RefusedError, StorageError, placed
+from .values.times import LAST_MS
 
 _OVERTAKEN = ("refused", "not_found", "conflict", "invalid", "stale")
 
@@ -134,7 +127,7 @@ class Transaction:
             if turn.dropped:
                 self._skip("turn", name, "turn", turn.dropped)
         acting = (name for name, turn in turns.items() if turn.acts)
-        order = sorted(acting, key=lambda name: draws.key(seed, tick, name, "order"))
+        order = sorted(acting, key=lambda name: random_draws.key(seed, tick, name, "order"))
         acts = [act for name in order for act in turns[name].acts]
         await self._perform(
             acts, lambda n, error: self._overtaken("turn", acts[n].actor, acts[n], error)

@@ -9,11 +9,11 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import attrs
 
 import evenfall
-from evenfall.actors.story import fields
-from evenfall.actors.story.conditions import Condition
-from evenfall.actors.story.convert import input_fields, is_union
-from evenfall.actors.story.operations.beats import BatchItem, Step
-from evenfall.actors.story.operations.table import OPERATIONS, READS
+from evenfall.actors.operations.steps import BatchItem, Step
+from evenfall.actors.operations.table import OPERATIONS, READS
+from evenfall.actors.rules.conditions import Condition
+from evenfall.actors.values import fields
+from evenfall.actors.values.convert import input_fields, is_union
 
 PAGE = Path(__file__).with_name("operations.md")
 MARK = "<!-- write_operations.py writes everything below this line. -->\n"

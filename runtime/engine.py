@@ -5,11 +5,11 @@ from typing import Any
 
 from ..actors.clock import Clock, Ticket
 from ..actors.mailbox import WITHIN, closed
+from ..actors.operations.base import Call
+from ..actors.registry import Troupe
 from ..actors.storage.moments import Present
-from ..actors.story.errors import InvalidError
-from ..actors.story.operations.base import Call
-from ..actors.troupe import Troupe
-from .metronome import Metronome, checked_rate
+from ..actors.values.errors import InvalidError
+from .auto_advance import Metronome, checked_rate
 
 Answer = Callable[[Any, BaseException | None], None]
 """Takes a result or an error, once. It may be called in the clock's task, so it never blocks."""

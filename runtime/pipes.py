@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from typing import IO, Any
 
-from ..actors.story.errors import InvalidError, StorageError
+from ..actors.values.errors import InvalidError, StorageError
 from .streams import take_input, take_output
 
 _LENGTH = struct.Struct("<Q")

@@ -9,19 +9,19 @@ from typing import Any, Literal, Self
 import trio
 
 from ..actors.clock import Clock, Subscriber
+from ..actors.definition.scenario import Scenario
 from ..actors.mailbox import Pace, closed
+from ..actors.operations.base import Awaits, Call, ReadOperation, WriteOperation
+from ..actors.operations.table import Reads, Writes
 from ..actors.persistence import Persistence
+from ..actors.registry import Troupe
 from ..actors.storage.writer import Durability
-from ..actors.story.convert import convert_field
-from ..actors.story.errors import StaleError
-from ..actors.story.notices import KINDS, Backlog, Notice, NoticeKind
-from ..actors.story.operations.base import Awaits, Call, ReadOperation, WriteOperation
-from ..actors.story.operations.table import Reads, Writes
-from ..actors.story.scenario import Scenario
-from ..actors.troupe import Troupe
+from ..actors.tick.notices import KINDS, Backlog, Notice, NoticeKind
+from ..actors.values.convert import convert_field
+from ..actors.values.errors import StaleError
+from .checked_path import PathLike, checked_path
 from .engine import Engine
-from .forking import fork_file
-from .paths import PathLike, checked_path
+from .fork_live import fork_file
 
 Synchronous = Literal["full", "normal"]
 

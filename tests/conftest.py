@@ -5,8 +5,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
-from evenfall.__main__ import _COMMANDS
-from evenfall.scenarios.terminal.dispatch import dispatch
+from evenfall.scenarios.cli.dispatch import dispatch
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -50,7 +49,7 @@ def shell(tmp_path, monkeypatch, capfd):
         monkeypatch.delenv(name, raising=False)
 
     def run(*arguments):
-        status = dispatch(_COMMANDS, list(map(str, arguments)))
+        status = dispatch(list(map(str, arguments)))
         return Shown(status, *capfd.readouterr())
 
     return run

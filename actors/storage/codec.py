@@ -6,12 +6,12 @@ from typing import Any
 
 import msgspec
 
-from ..story.claims import Claim, decoded
-from ..story.log import CLOCK, STAGE, Logged, Note
-from ..story.mind import MindChange
-from ..story.progress import ClockChange
-from ..story.prose import Prose
-from ..story.stage import StageChange
+from ..state.claims import Claim, decoded
+from ..state.clock_state import ClockChange
+from ..state.log import CLOCK, STAGE, Logged, Note
+from ..state.mind import MindChange
+from ..state.stage import StageChange
+from ..values.prose import Prose
 
 
 def with_checksum(body: bytes) -> bytes:

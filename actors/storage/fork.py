@@ -5,9 +5,9 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
-from ..story.errors import ConflictError, StorageError
-from ..story.log import EVENT_BITS
-from . import schema
+from ..state.log import EVENT_BITS
+from ..values.errors import ConflictError, StorageError
+from . import file_format
 from .codec import Decoder
 from .moments import Moment
 
@@ -24,7 +24,7 @@ _MOMENT_OF = {
 
 def fork(moment: Moment, target: Path) -> None:
     """Moments keep their numbers, so bookmarks up to this one work in the copy too."""
-    with schema.reporting(target, "write to"):
+    with file_format.reporting(target, "write to"):
         if target.exists():
             raise ConflictError(f"{target} exists. Choose another name, or remove it.")
         if not target.parent.is_dir():
@@ -33,7 +33,7 @@ def fork(moment: Moment, target: Path) -> None:
         with tempfile.TemporaryDirectory(prefix=".evenfall-", dir=target.parent) as folder:
             partial = Path(folder, target.name)
             with contextlib.closing(sqlite3.connect(partial, isolation_level=None)) as copy:
-                copy.executescript(f"BEGIN; {schema.creation()}")
+                copy.executescript(f"BEGIN; {file_format.creation()}")
                 _copy(moment, copy)
                 copy.execute("COMMIT")
             partial.rename(target)

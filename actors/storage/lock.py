@@ -4,8 +4,8 @@ import contextlib
 import sqlite3
 from pathlib import Path
 
-from ..story.errors import StorageError
-from .schema import reporting
+from ..values.errors import StorageError
+from .file_format import reporting
 
 
 class WriterLock:

@@ -7,16 +7,16 @@ from functools import cached_property
 
 from rpds import HashTrieMap
 
-from ..story.draft import Draft
-from ..story.errors import InvalidError, NotFoundError, quoted
-from ..story.hooks import Hooks
-from ..story.log import CLOCK, STAGE, Log
-from ..story.mind import BLANK, Mind
-from ..story.progress import Progress
-from ..story.scene import Bookmark, Scene
-from ..story.stage import Stage
-from .archive import Archive, SavedLog
+from ..state.clock_state import Progress
+from ..state.draft import Draft
+from ..state.hooks import Hooks
+from ..state.log import CLOCK, STAGE, Log
+from ..state.mind import BLANK, Mind
+from ..state.stage import Stage
+from ..state.world_state import Bookmark, Scene
+from ..values.errors import InvalidError, NotFoundError, quoted
 from .lineage import Lineage
+from .reader import Archive, SavedLog
 
 
 class Moment(Scene):

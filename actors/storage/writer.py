@@ -11,9 +11,9 @@ from typing import Any, Literal
 
 import aiosqlite
 
-from ..story.errors import StorageError
-from . import schema
-from .bridge import Bridge
+from ..values.errors import StorageError
+from . import file_format
+from .asyncio_bridge import Bridge
 
 Rows = dict[str, list[tuple[Any, ...]]]
 """Rows to add, by table."""
@@ -60,7 +60,7 @@ class Writer:
         self._in_doubt = False
 
     async def open(self, version: int | None, durability: Durability) -> None:
-        with schema.reporting(self._path, "open"):
+        with file_format.reporting(self._path, "open"):
             await self._bridge.run(self._open(version, durability))
 
     async def _open(self, version: int | None, durability: Durability) -> None:
@@ -81,9 +81,9 @@ class Writer:
         if list(await self._db.execute_fetchall("PRAGMA journal_mode")) != [("wal",)]:
             script += f"{_WITHOUT_JOURNAL} PRAGMA journal_mode = WAL;"
         if version is None:
-            script += f"BEGIN IMMEDIATE; {schema.creation()} COMMIT;"
-        elif version < schema.current_format():
-            script += schema.upgrade(version)
+            script += f"BEGIN IMMEDIATE; {file_format.creation()} COMMIT;"
+        elif version < file_format.current_format():
+            script += file_format.upgrade(version)
         try:
             await self._db.executescript(script)
         finally:
@@ -95,7 +95,7 @@ class Writer:
                 f"an earlier write to {self._path} failed, and may or may not have been saved. "
                 "Close the world and open it again."
             )
-        with schema.reporting(self._path, "write to"):
+        with file_format.reporting(self._path, "write to"):
             await self._bridge.run(self._commit(list(_statements(rows))))
 
     async def _commit(self, statements: list[tuple[str, list[Any]]]) -> None:

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from attrs import Factory, evolve, frozen
 
-from ...actors.story.errors import InvalidError
-from ...actors.story.hooks import Hooks, functions_of
+from ...actors.state.hooks import Hooks, functions_of
+from ...actors.values.errors import InvalidError
 
 
 @frozen(eq=False)

@@ -9,10 +9,10 @@ from contextlib import closing, contextmanager, suppress
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from ...actors.story.errors import InvalidError, NotFoundError
-from .crew import Crew
+from ...actors.values.errors import InvalidError, NotFoundError
 from .jobs import Job, with_files
-from .observing import Erred, Played
+from .seed_record import Erred, Played
+from .workers import Crew
 
 Outcomes = list[Played | Erred]
 _IDLE_S = 10

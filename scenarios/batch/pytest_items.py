@@ -7,13 +7,13 @@ from typing import Any
 
 import pytest
 
-from ...actors.story.errors import EvenfallError
-from ..judging import title_of
-from ..words import visible
-from . import wording
-from .planning import Options, Plan, Unloaded, planned
+from ...actors.values.errors import EvenfallError
+from ..expectations import title_of
+from ..shared.words import visible
+from . import result_text
+from .plan import Options, Plan, Unloaded, planned
 from .results import ScenarioResult, distinct
-from .running import played
+from .run_batch import played
 
 
 class StoryFile(pytest.File):
@@ -32,7 +32,7 @@ class StoryFile(pytest.File):
         for index, name in enumerate(distinct(map(title_of, expect))):
             yield StoryItem.from_parent(self, name=name, story=self, index=index)
         if not expect:
-            yield StoryItem.from_parent(self, name=wording.ENDS, story=self, index=None)
+            yield StoryItem.from_parent(self, name=result_text.ENDS, story=self, index=None)
 
     @cached_property
     def result(self) -> ScenarioResult:
@@ -50,13 +50,13 @@ class StoryItem(pytest.Item):
     def runtest(self) -> None:
         """A seed that errs fails every test of its file: none is known to hold for it."""
         result = self._story.result
-        lines = wording.error_lines(result.errors)
+        lines = result_text.error_lines(result.errors)
         if self._index is not None:
             it = result.expectations[self._index]
             if it.example:
-                lines += wording.failure_lines(it, result.timescale)
+                lines += result_text.failure_lines(it, result.timescale)
             elif it.bounds:
-                self.add_report_section("call", "rate", wording.verdict_of(it))
+                self.add_report_section("call", "rate", result_text.verdict_of(it))
         if lines:
             pytest.fail("\n".join(map(visible, lines)), pytrace=False)
 

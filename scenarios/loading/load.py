@@ -9,8 +9,11 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from ...actors.story import limits
-from ...actors.story.errors import (
+from ...actors.definition.scenario import Origin, Scenario
+from ...actors.state.hooks import Hooks, checked_hooks
+from ...actors.tick.dry_run import rehearsed
+from ...actors.values import limits
+from ...actors.values.errors import (
     EvenfallError,
     InvalidError,
     NotFoundError,
@@ -22,15 +25,12 @@ from ...actors.story.errors import (
     quoted,
     summed_up,
 )
-from ...actors.story.fields import fold
-from ...actors.story.hooks import Hooks, checked_hooks
-from ...actors.story.rehearsal import rehearsed
-from ...actors.story.scenario import Origin, Scenario
-from .code import load_hooks
-from .document import read_document
-from .faults import checked
-from .hints import decoded
-from .paths import follow, with_settings
+from ...actors.values.fields import fold
+from .all_errors import checked
+from .hooks_file import load_hooks
+from .key_paths import follow, with_settings
+from .yaml_document import read_document
+from .yaml_errors import decoded
 
 ScenarioLike = str | os.PathLike[str] | Mapping[str, Any] | Scenario
 LIBRARY = Path(__file__).parents[1] / "library"

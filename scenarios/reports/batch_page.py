@@ -4,24 +4,24 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import Any
 
-from ...runtime.paths import PathLike
-from ..batch import wording
+from ...runtime.checked_path import PathLike
+from ..batch import result_text
 from ..batch.results import BatchResults
-from ..files import replacing
-from ..words import counted
-from .charts import histogram, sweep_of
-from .rendering import render
+from ..shared.safe_write import replacing
+from ..shared.words import counted
+from .batch_charts import histogram, sweep_of
+from .render import render
 
 _FILTERS: dict[str, Callable[..., Any]] = {
     "counted": counted,
     "histogram": histogram,
     "sweep_of": sweep_of,
-    "percent": wording.percent,
-    "settings_of": wording.settings_of,
-    "wanted_rate": wording.wanted_rate,
-    "failure_lines": wording.failure_lines,
-    "error_lines": wording.error_lines,
-    "when_reached": wording.when_reached,
+    "percent": result_text.percent,
+    "settings_of": result_text.settings_of,
+    "wanted_rate": result_text.wanted_rate,
+    "failure_lines": result_text.failure_lines,
+    "error_lines": result_text.error_lines,
+    "when_reached": result_text.when_reached,
     "css": lambda share: f"{100 * share:.2f}%",
 }
 

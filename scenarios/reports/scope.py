@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ...actors.story.convert import convert_field
-from ...actors.story.errors import InvalidError
-from ...actors.story.fields import Count
-from ...actors.story.scene import Scene
-from ...actors.story.stage import Entity
+from ...actors.state.stage import Entity
+from ...actors.state.world_state import Scene
+from ...actors.values.convert import convert_field
+from ...actors.values.errors import InvalidError
+from ...actors.values.fields import Count
 
 
 class Scope(NamedTuple):

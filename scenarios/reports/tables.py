@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from ...actors.story.grammar import sentence
-from ...actors.story.holdings import Ended, Held, Row
-from ...actors.story.knowing import canon_on
-from ...actors.story.log import STAGE, EventFilter, changes_of
-from ...actors.story.mind import Bond, Remembered
-from ...actors.story.operations.events import Event, event_of
-from ...actors.story.operations.feelings import Relationship, relationship_of
-from ...actors.story.operations.memories import Memory, memory_fields
-from ...actors.story.stage import Canon, Dropped, Stage
-from ..timeline import Step, steps
+from ...actors.operations.events import Event, event_of
+from ...actors.operations.memories import Memory, memory_fields
+from ...actors.operations.relationships import Relationship, relationship_of
+from ...actors.rules.holds import canon_on
+from ...actors.state.claim_text import sentence
+from ...actors.state.holdings import Ended, Held, Row
+from ...actors.state.log import STAGE, EventFilter, changes_of
+from ...actors.state.mind import Bond, Remembered
+from ...actors.state.stage import Canon, Dropped, Stage
+from ..shared.timeline import Step, steps
 from .scope import Scope
 
 Rows = Iterator[Sequence[Any]]

@@ -4,20 +4,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...actors.story.claims import Claim, claim_of
-from ...actors.story.errors import clip
-from ...actors.story.grammar import sentence
-from ...actors.story.knowing import canon_on
-from ...actors.story.log import STAGE, changes_of
-from ...actors.story.scene import Scene
-from ...actors.story.stage import SPACES, Entity, Stage
-from ...actors.story.times import to_iso
-from ..words import counted, listed
-from .choosing import Choice, Room, choose
-from .grapevine import Grapevine
-from .happenings import happenings, milestones
-from .portraits import Painter, Phrases, runs
+from ...actors.rules.holds import canon_on
+from ...actors.state.claim_text import sentence
+from ...actors.state.claims import Claim, claim_of
+from ...actors.state.log import STAGE, changes_of
+from ...actors.state.stage import SPACES, Entity, Stage
+from ...actors.state.world_state import Scene
+from ...actors.values.errors import clip
+from ...actors.values.times import to_iso
+from ..shared.words import counted, listed
+from .character_data import Painter, Phrases, runs
+from .event_data import happenings, milestones
+from .page_budget import Choice, Room, choose
 from .scope import Scope
+from .spread_data import Grapevine
 
 
 def _surveyed(scene: Scene, choice: Choice, room: Room) -> Grapevine:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from ...actors.story.errors import InvalidError, TooLargeError
-from ...runtime.paths import PathLike
-from ...runtime.saved import SavedWorld, moment_of
-from ..files import check_target, replacing
-from .choosing import Room
-from .rendering import render
+from ...actors.values.errors import InvalidError, TooLargeError
+from ...runtime.checked_path import PathLike
+from ...runtime.saved_world import SavedWorld, moment_of
+from ..shared.safe_write import check_target, replacing
+from .page_budget import Room
+from .render import render
 from .scope import scope_of
 from .world_data import world_data
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ...actors.story.prose import as_text
-from ..words import counted, listed
+from ...actors.values.prose import as_text
+from ..shared.words import counted, listed
 from .sheet import Sheet
 
 Data = Mapping[str, Any]

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from ...actors.story.errors import clip
-from ...actors.story.fields import GENERATED_ID
-from ...actors.story.holdings import Ended
-from ...actors.story.mind import Mood, Remembered
-from ...actors.story.scene import Scene
-from ...actors.story.stage import Entity
-from ..timeline import Cell, spread, steps, strands
-from ..words import DIMENSIONS, counted, visible
+from ...actors.state.holdings import Ended
+from ...actors.state.mind import Mood, Remembered
+from ...actors.state.stage import Entity
+from ...actors.state.world_state import Scene
+from ...actors.values.errors import clip
+from ...actors.values.fields import GENERATED_ID
+from ..shared.timeline import Cell, spread, steps, strands
+from ..shared.words import DIMENSIONS, counted, visible
 from .narration import SMALL_CAST
 from .sheet import Piece, Sheet, padded, wrapped
 

@@ -6,17 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from ...actors.story.claims import Claim
-from ...actors.story.errors import clip
-from ...actors.story.grammar import sentence
-from ...actors.story.holdings import Dismissed, Ended, Held
-from ...actors.story.log import Breached, EventFilter, Fired, Logged, Skipped
-from ...actors.story.mind import Remembered
-from ...actors.story.prose import Prose, as_text, text_of, unpacked
-from ...actors.story.scenario import Scenario
-from ...actors.story.scene import Scene
-from ..timeline import spread
-from ..words import counted, listed
+from ...actors.definition.scenario import Scenario
+from ...actors.state.claim_text import sentence
+from ...actors.state.claims import Claim
+from ...actors.state.holdings import Dismissed, Ended, Held
+from ...actors.state.log import Breached, EventFilter, Fired, Logged, Skipped
+from ...actors.state.mind import Remembered
+from ...actors.state.world_state import Scene
+from ...actors.values.errors import clip
+from ...actors.values.prose import Prose, as_text, text_of, unpacked
+from ..shared.timeline import spread
+from ..shared.words import counted, listed
 from .sheet import Sheet
 
 SMALL_CAST = 24

@@ -9,7 +9,7 @@ from typing import TextIO
 import msgspec
 
 from ...runtime.streams import take_output
-from ..words import visible
+from ..shared.words import visible
 
 
 def results() -> TextIO:

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.style import Style
 
-from ..words import visible
+from ..shared.words import visible
 from .output import results
 
 Piece = str | tuple[str, str]

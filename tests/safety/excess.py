@@ -13,7 +13,7 @@ from pathlib import Path
 import trio
 
 import evenfall
-from evenfall.actors.story import limits
+from evenfall.actors.values import limits
 
 CAP_BYTES = 2**30
 HEAD = "characters: [ann]\n"

@@ -14,15 +14,15 @@ from pathlib import Path
 import msgspec
 import trio
 
-sys.path.append(str(Path(__file__).parents[1]))
+sys.path.append(str(Path(__file__).parents[1] / "helpers"))
 
-from trials import HERE, MILL, plain
+from trials import MILL, SAFETY, plain
 
 import evenfall
-from evenfall.actors.storage import schema
+from evenfall.actors.operations.table import OPERATIONS, READS
+from evenfall.actors.storage import file_format
 from evenfall.actors.storage.codec import Decoder
-from evenfall.actors.story.operations.table import OPERATIONS, READS
-from evenfall.actors.story.record import Record
+from evenfall.actors.values.record import Record
 
 CAST = ["zoé", "bram", "hand-1", "guest"]
 WRITES = [
@@ -205,4 +205,4 @@ def make(folder):
 
 
 if __name__ == "__main__":
-    make(HERE / "saved" / f"format-{schema.current_format()}")
+    make(SAFETY / "saved" / f"format-{file_format.current_format()}")

@@ -13,7 +13,7 @@ from pathlib import Path
 import evenfall
 
 STORY = "hollow-pines"
-MILL = Path(__file__).with_name("mill.yaml")
+MILL = Path(__file__).parents[1] / "helpers" / "mill.yaml"
 
 
 def command(*arguments, text=""):

@@ -13,12 +13,11 @@ from typing import Annotated, Literal, Union, get_args, get_origin
 import attrs
 
 import evenfall
-from evenfall.__main__ import _COMMANDS
-from evenfall.runtime.openapi import openapi
-from evenfall.runtime.schemas import scenario_schema
+from evenfall.runtime.server.json_schema import scenario_schema
+from evenfall.runtime.server.openapi import openapi
 from evenfall.scenarios.batch.pytest_plugin import pytest_addoption
+from evenfall.scenarios.cli.dispatch import COMMANDS, app_of
 from evenfall.scenarios.loading.load import bundled_names
-from evenfall.scenarios.terminal.dispatch import app_of
 
 PINNED = Path(__file__).with_name("surface.txt")
 
@@ -74,8 +73,8 @@ def of_python():
 
 
 def of_commands():
-    app = app_of(_COMMANDS)
-    for name in _COMMANDS:
+    app = app_of(COMMANDS)
+    for name in COMMANDS:
         arguments = app[name].assemble_argument_collection(default_parameter=app.default_parameter)
         flags = [flag for it in arguments for flag in it.names if flag.startswith("-")]
         places = [f"argument #{it.index + 1}" for it in arguments if it.index is not None]

@@ -13,8 +13,8 @@ from saves import REQUESTS
 from trials import MILL, plain, seeds
 
 import evenfall
-from evenfall.actors.story.convert import input_fields
-from evenfall.actors.story.operations.table import OPERATIONS
+from evenfall.actors.operations.table import OPERATIONS
+from evenfall.actors.values.convert import input_fields
 
 WORDS = [
     "not", "thinks", "zoé", "zoe\u0301", "bram", "Bram", "hand-1", "guild", "guest", "key", "sack",

@@ -9,12 +9,12 @@ from functools import cache
 
 import pytest
 from saves import answer, contents, hooks, kinds_of_record
-from trials import HERE, files_in, plain
+from trials import SAFETY, files_in, plain
 
 import evenfall
-from evenfall.actors.storage import schema
+from evenfall.actors.storage import file_format
 
-SAVED = HERE / "saved"
+SAVED = SAFETY / "saved"
 WORDING = ("text", "sentence", "message")
 """Sentences for people may be reworded, and are no part of what a file holds."""
 
@@ -53,10 +53,10 @@ def format_of(db):
 
 
 def test_the_current_format_has_a_fixture_with_every_kind_of_record(tmp_path):
-    db = shutil.copy(SAVED / f"format-{schema.current_format()}" / "whole.db", tmp_path)
+    db = shutil.copy(SAVED / f"format-{file_format.current_format()}" / "whole.db", tmp_path)
     records, empty_tables, _ = contents(db)
     assert (records, empty_tables) == (kinds_of_record(), [])
-    assert format_of(db) == schema.current_format()
+    assert format_of(db) == file_format.current_format()
 
 
 @pytest.mark.parametrize("name", ["whole.db", "fork.db"])
@@ -92,7 +92,7 @@ class TestAStandInMigration:
 
     @pytest.fixture
     def db(self, folder, monkeypatch):
-        monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, self.STEP])
+        monkeypatch.setattr(file_format, "MIGRATIONS", [*file_format.MIGRATIONS, self.STEP])
         return folder / "fork.db"
 
     def test_a_reader_leaves_the_old_file_alone(self, db):
@@ -103,7 +103,7 @@ class TestAStandInMigration:
     def test_a_writer_migrates_it_once_and_an_older_evenfall_then_refuses_it(self, db, monkeypatch):
         for _ in range(2):
             evenfall.run(db.with_name("mill.yaml"), db, ticks=0).close()
-        assert format_of(db) == schema.current_format()
+        assert format_of(db) == file_format.current_format()
         with closing(sqlite3.connect(db)) as file:
             assert file.execute("SELECT count(*) FROM annals").fetchone() == (4,)
         assert_answers_stand(db.parent, db.name)
@@ -113,7 +113,7 @@ class TestAStandInMigration:
 
     def test_one_that_fails_half_way_changes_nothing(self, db, monkeypatch):
         was = format_of(db)
-        schema.MIGRATIONS.append("DELETE FROM events; DROP TABLE absent")
+        file_format.MIGRATIONS.append("DELETE FROM events; DROP TABLE absent")
         with pytest.raises(evenfall.StorageError):
             evenfall.run(db.with_name("mill.yaml"), db)
         monkeypatch.undo()

@@ -20,10 +20,11 @@ from support import LONG
 from trials import FIRST_SEED
 
 import evenfall
-from evenfall.actors.storage.archive import Archive
+from evenfall.actors.operations.holdings_write import Giving
+from evenfall.actors.rules import holds as knowing
+from evenfall.actors.state import claims, holdings
 from evenfall.actors.storage.lineage import Lineage
-from evenfall.actors.story import claims, holdings, knowing
-from evenfall.actors.story.operations.scenes import Giving
+from evenfall.actors.storage.reader import Archive
 
 CAST = ["ada", "bo", "cy"]
 STORY = {

@@ -7,10 +7,10 @@ import sys
 
 import pytest
 from support import doc
-from trials import HERE, PYTHON
+from trials import PYTHON, SAFETY
 
 import evenfall
-from evenfall.actors.story import limits
+from evenfall.actors.values import limits
 
 
 def test_the_manual_states_every_limit():
@@ -24,7 +24,7 @@ def test_the_manual_states_every_limit():
 def test_input_past_any_limit_is_too_large_under_a_cap_on_memory(tmp_path):
     from excess import CASES
 
-    command = [*PYTHON, HERE / "excess.py", tmp_path]
+    command = [*PYTHON, SAFETY / "excess.py", tmp_path]
     done = subprocess.run(command, capture_output=True, text=True, timeout=900, check=True)
     outcomes = [json.loads(line) for line in done.stdout.splitlines()]
     assert {case: kind for case, kind, *_ in outcomes} == dict.fromkeys(CASES, "too_large")

@@ -12,7 +12,7 @@ from contextlib import closing
 import pytest
 from scribe import STORY, take_step
 from support import EVENFALL, LONG, hearing_ctrl_c, until
-from trials import HERE, MILL, PYTHON, seeds, state_of
+from trials import MILL, PYTHON, SAFETY, seeds, state_of
 
 import evenfall
 
@@ -25,7 +25,7 @@ def interrupt(process):
 
 def last_acknowledged(db, seed, first, rng, stop):
     """Start the scribe at a step, and stop it at a random moment."""
-    command = [*PYTHON, HERE / "scribe.py", db, str(seed), str(first)]
+    command = [*PYTHON, SAFETY / "scribe.py", db, str(seed), str(first)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, bufsize=0, **pipes, **hearing_ctrl_c()) as scribe:
         try:

@@ -1,0 +1,1 @@
+"""The `Scenario` class and its parts."""

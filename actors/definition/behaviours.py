@@ -1,0 +1,166 @@
+"""The built-in behaviours: what characters do in their turns without any code."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+from operator import mul
+from typing import Any, ClassVar, Literal
+
+from attrs import frozen
+
+from ..operations.base import Call
+from ..operations.move import MoveRequest, is_open
+from ..operations.table import Writes
+from ..operations.tell import GossipRequest
+from ..state.claims import Claim, claim_of
+from ..state.stage import Entity, Stage
+from ..state.world_state import Scene
+from ..values import random_draws
+from ..values.convert import as_mapping, chosen, converter, structure_under
+from ..values.errors import InvalidError, Problem, ProblemsError
+from ..values.fields import CharacterRef, SpaceRef, Unit
+
+
+class Company:
+    """Who is where during one tick's turns, sorted once for all of them."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._rooms: dict[str | None, list[str]] = {}
+
+    @cached_property
+    def everyone(self) -> list[str]:
+        return sorted(each.id for each in self._stage.cast() if not each.retired)
+
+    def around(self, character: str) -> list[str]:
+        space = self._stage.space_of(character)
+        if space not in self._rooms:
+            self._rooms[space] = self._stage.occupants(space)
+        return self._rooms[space]
+
+
+@frozen(kw_only=True)
+class Behaviour:
+    """`who` limits it to some characters. Otherwise every persona and secondary has it."""
+
+    name: ClassVar[str]
+    who: Sequence[CharacterRef] | None = None
+
+    def act(self, scene: Scene, me: Entity, company: Company, luck: list[float]) -> Call | None:
+        raise NotImplementedError
+
+
+@frozen
+class Gossip(Behaviour):
+    """Tells one other character one holding, drawn by salience × confidence."""
+
+    name = "gossip"
+    chance: Unit = 0.5
+    reach: Literal["space", "world"] = "space"
+    mutate: Unit = 0.0
+    slip: Unit = 0.0
+
+    def act(self, scene: Scene, me: Entity, company: Company, luck: list[float]) -> Call | None:
+        speaks, whom, what, slips, errs, how = luck[:6]
+        if speaks >= self.chance:
+            return None
+        stage, mind = scene.stage, scene.mind(me.id)
+        if not (held := mind.holdings).rows:
+            return None
+        near = company.everyone if self.reach == "world" else company.around(me.id)
+        if len(near) < 2:
+            return None
+        index = int(whom * (len(near) - 1))
+        hearer = near[index + (index >= bisect_left(near, me.id))]
+
+        weights = list(map(mul, held.salience, held.confidence))
+        guarded = slips >= self.slip and stage.secrets
+        if guarded or mind.hidden:
+            for position, row in enumerate(held.rows):
+                secret = guarded and (stage.secret(row.claim) or stage.secret(row.claim.core))
+                kept = secret and me.id in secret.circle and hearer not in secret.circle
+                if kept or row.accessibility != "available":
+                    weights[position] = 0.0
+        totals = list(accumulate(weights))
+        position = bisect_right(totals, what * totals[-1])
+        if position == len(totals):
+            return None
+        claim = held.rows[position].claim
+        said = _misremembered(stage, claim, how) if errs < self.mutate else None
+        return Call(
+            Writes.tell, GossipRequest(me.id, hearer, claim.text, held=claim, said=said), me.id
+        )
+
+
+def _misremembered(stage: Stage, claim: Claim, luck: float) -> Claim | None:
+    verb = stage.verbs.get(claim.predicate or "")
+    others = [other for other in verb.alternatives if other != claim.object] if verb else []
+    if not (verb and others):
+        return None
+    said = claim_of(claim.subject, verb.id, others[int(luck * len(others))], single=verb.single)
+    return said if claim.positive else said.negated()
+
+
+@frozen
+class Wander(Behaviour):
+    """Moves to an adjacent space that is open to it."""
+
+    name = "wander"
+    chance: Unit = 0.5
+
+    def act(self, scene: Scene, me: Entity, company: Company, luck: list[float]) -> Call | None:
+        if luck[0] >= self.chance:
+            return None
+        exits = scene.stage.exits(scene.stage.space_of(me.id))
+        near = sorted({space for space, link in exits if is_open(link, me)})
+        return _go(me, near[int(luck[1] * len(near))]) if near else None
+
+
+@frozen
+class Routine(Behaviour):
+    """Moves to the stop whose number is the tick, modulo their count."""
+
+    name = "routine"
+    stops: Sequence[SpaceRef]
+
+    def __attrs_post_init__(self) -> None:
+        if not self.stops:
+            raise InvalidError("a routine needs at least one stop.")
+
+    def act(self, scene: Scene, me: Entity, company: Company, luck: list[float]) -> Call | None:
+        on_a_trip = scene.stage.position(me.id).goal
+        return None if on_a_trip else _go(me, self.stops[scene.progress.tick % len(self.stops)])
+
+
+def _go(me: Entity, space: str) -> Call:
+    return Call(Writes.move, MoveRequest(me.id, space), me.id)
+
+
+BEHAVIOURS = {kind.name: kind for kind in (Gossip, Wander, Routine)}
+
+
+def acts_of(
+    behaviours: Sequence[Behaviour], scene: Scene, me: Entity, company: Company
+) -> Iterator[Call]:
+    seed, tick = scene.stage.settings.seed, scene.progress.tick
+    had: dict[str, int] = {}
+    for behaviour in behaviours:
+        if behaviour.who is None or me.id in behaviour.who:
+            had[behaviour.name] = nth = had.get(behaviour.name, 0) + 1
+            luck = random_draws.uniforms(seed, tick, me.id, f"{behaviour.name} {nth}")
+            if act := behaviour.act(scene, me, company, luck):
+                yield act
+
+
+def _read_behaviour(value: Any, _: Any) -> Behaviour:
+    entry = {value: None} if isinstance(value, str) else as_mapping(value)
+    if len(entry) != 1:
+        text = "each entry is one behaviour with its settings, as in `- gossip: {chance: 0.5}`."
+        raise ProblemsError([Problem((), text)])
+    ((key, settings),) = entry.items()
+    behaviour: Behaviour = structure_under(key, settings, chosen(key, BEHAVIOURS, "behaviour"))
+    return behaviour
+
+
+converter.register_structure_hook_func(lambda kind: kind is Behaviour, _read_behaviour)

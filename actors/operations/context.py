@@ -1,0 +1,188 @@
+"""A character's own view of the world, in names."""
+
+from itertools import islice
+from typing import Any
+
+from attrs import evolve, frozen
+
+from ..rules.emotion import Emotion, emotion_of
+from ..rules.holds import event_gated, public_beliefs
+from ..state.claim_text import sentence
+from ..state.holdings import Belief, GivenFact
+from ..state.log import EventFilter, Logged
+from ..state.mind import Mind
+from ..state.stage import Entity, Stage
+from ..state.world_state import Scene
+from ..values.fields import Attitude, CharacterRef, Count, How, Visibility
+from ..values.prose import text_of, unpacked
+from ..values.times import to_iso
+from .base import Read
+from .events import carried, payload_of
+from .move import is_open
+from .relationships import Relationship, relationship_of
+from .status import Environment, environment_of
+
+
+@frozen
+class ContextRequest(Read):
+    """All that a character can know now, and no more, with names in place of ids."""
+
+    character: CharacterRef
+    max_events: Count = 20
+
+
+@frozen
+class SeenEvent:
+    """`observed` is true where the character only looked on. `claims` are those shown to it."""
+
+    id: str
+    type: str
+    tick: int
+    timestamp: str
+    timestamp_ms: int
+    space: str | None
+    source_entity: str | None
+    target_entity: str | None
+    character: str | None
+    content: str | None
+    payload: dict[str, Any]
+    participants: list[str]
+    claims: list[str]
+    observed: bool
+
+
+@frozen
+class KnownFact:
+    """A fact as it stood when the character learned it. One with no content gives its claim's."""
+
+    id: str
+    content: str
+    visibility: Visibility
+    claim: str
+    confidence: float
+    salience: float
+
+
+@frozen
+class ContextBelief:
+    """`sentence` is the claim in names and labels; `text` is the author's own wording, if any."""
+
+    id: str
+    claim: str
+    sentence: str
+    attitude: Attitude
+    confidence: float
+    salience: float
+    how: How
+    speaker: str | None
+    learned_at: int
+    text: str | None
+
+
+@frozen
+class Context:
+    who_am_i: str
+    where_am_i: str | None
+    who_is_here: list[str]
+    what_happened: list[SeenEvent]
+    adjacent_spaces: list[str]
+    world_identity: dict[str, Any]
+    world_culture: dict[str, Any]
+    known_facts: list[KnownFact]
+    current_phase: str
+    environment: Environment
+    beliefs: list[ContextBelief]
+    emotion: Emotion | None
+    relationships: list[Relationship]
+    bookmark: str
+
+
+def _seen(stage: Stage, character: str, event: Logged) -> SeenEvent:
+    def name(ref: str | None) -> str | None:
+        return ref and stage.name_of(ref)
+
+    payload = payload_of(event)
+    if event.type == "move":
+        payload |= {end: name(payload[end]) for end in ("from", "to")}
+    involved = (event.source, event.target, event.character, *event.participants)
+    return SeenEvent(
+        event.id, event.type, event.tick, to_iso(event.time_ms), event.time_ms, name(event.space),
+        name(event.source), name(event.target), name(event.character), text_of(event.content),
+        payload, [stage.name_of(each) for each in event.participants], carried(event, character),
+        observed=character not in involved,
+    )  # fmt: skip
+
+
+def _what_happened(scene: Scene, character: str, mind: Mind, most: int) -> list[SeenEvent]:
+    latest = (
+        _seen(scene.stage, character, event)
+        for _, event in scene.log.events(EventFilter(character), newest_first=True)
+        if not event_gated(scene.stage, mind, character, event)
+    )
+    return list(islice(latest, most))[::-1]
+
+
+def _knowledge(stage: Stage, mind: Mind) -> tuple[list[KnownFact], list[ContextBelief]]:
+    facts: list[tuple[GivenFact, Belief]] = []
+    beliefs = []
+    for belief in (*mind.holdings.all(), *public_beliefs(stage, mind.holdings)):
+        if not belief.available:
+            continue
+        row = belief.row
+        public = stage.public_fact(row.claim)
+        if fact := public.as_given() if public else row.fact:
+            facts.append((fact, belief))
+            continue
+        speaker = row.source.speaker and stage.name_of(row.source.speaker)
+        beliefs.append(
+            ContextBelief(
+                row.id, row.claim.text, sentence(stage, row.claim, row.wording), row.attitude,
+                belief.confidence, row.salience, row.source.how, speaker, row.learned_at,
+                text_of(row.text),
+            )
+        )  # fmt: skip
+    known = [
+        KnownFact(
+            fact.id, text_of(fact.content) or sentence(stage, belief.row.claim), fact.visibility,
+            belief.row.claim.text, belief.confidence, belief.row.salience,
+        )
+        for fact, belief in sorted(facts, key=lambda pair: pair[0].order)
+    ]  # fmt: skip
+    return known, beliefs
+
+
+def _adjacent(stage: Stage, character: Entity, space: str | None) -> list[str]:
+    shown = (
+        stage.name_of(other)
+        for other, link in stage.exits(space)
+        if link.accessibility != "hidden" or is_open(link, character)
+    )
+    return sorted(set(shown))
+
+
+def context(scene: Scene, request: ContextRequest) -> Context:
+    stage = scene.stage
+    me = stage.character(request.character)
+    mind, space = scene.mind(me.id), stage.space_of(me.id)
+    known_facts, beliefs = _knowledge(stage, mind)
+    return Context(
+        who_am_i=me.name,
+        where_am_i=space and stage.name_of(space),
+        who_is_here=sorted(
+            stage.name_of(other) for other in stage.occupants(space) if other != me.id
+        ),
+        what_happened=_what_happened(scene, me.id, mind, request.max_events),
+        adjacent_spaces=_adjacent(stage, me, space),
+        world_identity=unpacked(stage.settings.identity),
+        world_culture=unpacked(stage.settings.culture),
+        known_facts=known_facts,
+        current_phase=scene.progress.phase,
+        environment=environment_of(stage),
+        beliefs=beliefs,
+        emotion=emotion_of(me, mind),
+        relationships=[
+            evolve(relationship_of(bond), entity_id=stage.name_of(bond.toward))
+            for bond in mind.oldest_bonds()
+        ],
+        bookmark=str(scene.mark),
+    )

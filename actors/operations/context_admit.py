@@ -1,0 +1,186 @@
+"""Choosing what may go into a character's context, within a budget."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Literal
+
+from attrs import astuple, field, frozen
+
+from ..rules.holding_history import Hindsight
+from ..rules.holds import HOLDS, canon_on, event_gated, gated, stance
+from ..state.world_state import Scene
+from ..values.errors import InvalidError, NotFoundError
+from ..values.fields import Amount, CharacterRef, ClaimParts, entries, nfc
+from .base import Read
+from .memories import owner_of
+
+Reason = Literal[
+    "invalid-candidate",
+    "not-found",
+    "future",
+    "inactive",
+    "not-held",
+    "withheld",
+    "excluded-classification",
+    "duplicate",
+    "over-budget",
+]
+_Pasts = Callable[[Scene, str], Hindsight]
+_Finding = tuple[Reason | None, object]
+"""What stands against a candidate, if anything, and what tells its record from the others."""
+
+
+@frozen
+class Candidate:
+    """Names one of `record_id`, `claim`, `memory_id` and `event_id`; `holder` if another's."""
+
+    id: str
+    cost: float = 1.0
+    priority: float = 0.0
+    classification: str | None = None
+    record_id: str | None = None
+    claim: str | ClaimParts | None = None
+    memory_id: str | None = None
+    event_id: str | None = None
+    holder: str | None = None
+
+
+@frozen
+class Rejection(Candidate):
+    """A candidate, and the first reason against it."""
+
+    reason: Reason = field(kw_only=True)
+
+
+@frozen
+class ContextAdmitRequest(Read):
+    """Which of some records may be shown to `holder`, by priority, within a budget.
+
+    Without `holder` they are for a narrator, and each names its own.
+    """
+
+    candidates: Sequence[Candidate] = field(converter=entries)
+    holder: CharacterRef | None = None
+    budget: Amount | None = None
+    exclude_classifications: Sequence[str] = ()
+    include_withheld: bool = False
+    authorized_narrator: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        if self.include_withheld and not self.authorized_narrator:
+            raise InvalidError("include_withheld needs authorized_narrator.")
+
+
+@frozen
+class ContextAdmitResult:
+    admitted: list[Candidate]
+    rejected: list[Rejection]
+    used_budget: float
+
+
+def _record(
+    scene: Scene, past: _Pasts, viewer: str | None, owner: str | None, record_id: str
+) -> _Finding:
+    if owner is None:
+        return "invalid-candidate", None
+    name, _, digits = record_id.rpartition("-")
+    belief = past(scene, owner).held.get(name)
+    if belief and belief.record_id == record_id:
+        return _reach(viewer, owner, not belief.available), (owner, record_id)
+    if not (digits.isascii() and digits.isdigit() and len(digits) < 19):
+        return "not-found", None
+    if int(digits) <= past(scene, owner).last_revision(name):
+        return "inactive", None
+    later = scene.future()
+    return _missing(later and int(digits) <= past(later[0], owner).last_revision(name))
+
+
+def _claim(
+    scene: Scene, past: _Pasts, viewer: str | None, owner: str | None, given: str | ClaimParts
+) -> _Finding:
+    claim = scene.claim(given)
+    if owner is None:
+        return (None if canon_on(scene.stage, claim)[0] == "agrees" else "not-found"), claim.text
+    holds_as, belief = stance(scene.stage, scene.mind(owner), claim)
+    if belief and holds_as in (*HOLDS, "withheld"):
+        record = belief.record_id or belief.row.claim.text
+        return _reach(viewer, owner, holds_as == "withheld"), (owner, record)
+    if past(scene, owner).comes_to_hold(claim) is not None:
+        return "future", None
+    return ("inactive" if claim in past(scene, owner).once_held else "not-held"), None
+
+
+def _memory(scene: Scene, viewer: str | None, name: str) -> _Finding:
+    owner = owner_of(scene, name)
+    if owner is None:
+        return _missing((later := scene.future()) and owner_of(later[0], name))
+    mind = scene.mind(owner)
+    if name not in mind.memories:
+        return "inactive", None
+    shut = gated(scene.stage, mind, mind.memories[name].claims)
+    return _reach(viewer, owner, shut), f"memory {name}"
+
+
+def _event(scene: Scene, viewer: str | None, name: str) -> _Finding:
+    event = scene.log.event(name)
+    if event is None:
+        return _missing((later := scene.future()) and later[1].event(name))
+    if viewer and viewer not in event.seen:
+        return "not-held", None
+    shut = viewer and event_gated(scene.stage, scene.mind(viewer), viewer, event)
+    return ("withheld" if shut else None), f"event {name}"
+
+
+def _missing(exists_later: object) -> _Finding:
+    return ("future" if exists_later else "not-found"), None
+
+
+def _reach(viewer: str | None, owner: str, withheld: bool) -> Reason | None:
+    if viewer not in (None, owner):
+        return "not-held"
+    return "withheld" if withheld else None
+
+
+def _examine(scene: Scene, past: _Pasts, viewer: str | None, it: Candidate) -> _Finding:
+    named = (it.record_id, it.claim, it.memory_id, it.event_id)
+    if sum(ref is not None for ref in named) != 1 or not 0 <= it.cost <= 1e15:
+        return "invalid-candidate", None
+    try:
+        owner = viewer if it.holder is None else scene.stage.character(it.holder).id
+        if it.record_id is not None:
+            return _record(scene, past, viewer, owner, nfc(it.record_id))
+        if it.claim is not None:
+            return _claim(scene, past, viewer, owner, it.claim)
+        if it.memory_id is not None:
+            return _memory(scene, viewer or owner, nfc(it.memory_id))
+        return _event(scene, viewer or owner, nfc(it.event_id or ""))
+    except NotFoundError:
+        return "not-found", None
+    except InvalidError:
+        return "invalid-candidate", None
+
+
+def context_admit(scene: Scene, request: ContextAdmitRequest) -> ContextAdmitResult:
+    viewer = None if request.holder is None else scene.stage.character(request.holder).id
+    budget = math.inf if request.budget is None else request.budget
+    admitted: dict[object, Candidate] = {}
+    rejected: dict[int, Rejection] = {}
+    used, past = 0.0, cache(Hindsight)
+    for index, it in sorted(enumerate(request.candidates), key=lambda pair: -pair[1].priority):
+        reason, record = _examine(scene, past, viewer, it)
+        if reason is None or (reason == "withheld" and request.include_withheld):
+            total = round(used + it.cost, 9)
+            if it.classification in request.exclude_classifications:
+                reason = "excluded-classification"
+            elif record in admitted:
+                reason = "duplicate"
+            elif total > budget:
+                reason = "over-budget"
+            else:
+                admitted[record], used = it, total
+                continue
+        rejected[index] = Rejection(*astuple(it, recurse=False), reason=reason)
+    return ContextAdmitResult(
+        list(admitted.values()), [rejected[i] for i in sorted(rejected)], used
+    )

@@ -1,0 +1,286 @@
+"""Declaring what a world is made of: characters, things, spaces, predicates and triggers."""
+
+from collections.abc import Container, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any, Literal
+
+import msgspec
+from attrs import field, frozen
+
+from ..rules.conditions import Condition
+from ..rules.emotion import Emotion
+from ..state.claims import THINKS
+from ..state.clock_state import Armed
+from ..state.curves import Curve, for_memories
+from ..state.draft import Draft
+from ..state.stage import CHARACTERS, SPACES, CharacterType, Entity, Link, Position, SpaceType, Verb
+from ..values import limits
+from ..values.convert import as_input
+from ..values.errors import ConflictError, InvalidError, ProblemsError, Within, quoted
+from ..values.fields import (
+    Amount,
+    CharacterRef,
+    Count,
+    Data,
+    Door,
+    Id,
+    Label,
+    Roster,
+    SpaceRef,
+    entries,
+    roster,
+)
+from ..values.prose import Prose, packed
+from .base import Later, Write, once_each
+from .move import need_room
+from .references import References
+from .steps import Step
+from .update import claim_name, members_of
+
+
+@frozen
+class ThingEntry:
+    """Something that claims can be about. A name by itself will do."""
+
+    name: Label | None = None
+    space: SpaceRef | None = None
+    profile: Data | None = None
+
+    @staticmethod
+    def expand(value: object) -> object:
+        return _by_name(value)
+
+
+def _by_name(value: object) -> object:
+    return {"name": value} if isinstance(value, str) else value
+
+
+@frozen
+class CharacterEntry(ThingEntry):
+    """A character, by default a `persona`. With `count`, that many, numbered from 1."""
+
+    type: CharacterType | None = None
+    baseline: Emotion | None = None
+    access: Sequence[Door] = ()
+    members: Sequence[CharacterRef] = ()
+    count: Count | None = None
+    forgetting: Curve | None = None
+    memory_forgetting: Curve | None = None
+
+    def __attrs_post_init__(self) -> None:
+        for_memories(self.memory_forgetting)
+        limits.at_most(limits.CAST, self.count or 0, "characters")
+        if self.baseline and self.type not in (None, "persona"):
+            raise InvalidError(f"only a persona has emotion, so a {self.type} takes no baseline.")
+
+    def each(self, key: str) -> Iterator[tuple[str, str]]:
+        """The id and name of each character that this declares."""
+        if self.count is None:
+            yield key, self.name or key
+        for number in range(1, (self.count or 0) + 1):
+            yield f"{key}-{number}", f"{self.name} {number}" if self.name else f"{key}-{number}"
+
+
+@frozen
+class SpaceEntry:
+    """A place, by default `physical`, and with room for any number."""
+
+    name: Label | None = None
+    type: SpaceType | None = None
+    capacity: Count | None = None
+    profile: Data | None = None
+
+    @staticmethod
+    def expand(value: object) -> object:
+        return _by_name(value)
+
+
+@frozen
+class ConnectionEntry:
+    """A way between spaces. Unless `open`, it needs its `accessibility` in a character's access."""
+
+    from_: SpaceRef
+    to: SpaceRef
+    distance: Amount | None = None
+    traversal_time: Amount | None = None
+    accessibility: Door = "open"
+    bidirectional: bool = True
+
+
+@frozen
+class PredicateEntry:
+    """`label` is its wording for people. Gossip may misremember an object as an `alternative`."""
+
+    object: Literal["entity", "value", "none"] = "entity"
+    cardinality: Literal["many", "one"] = "many"
+    label: Label | None = None
+    alternatives: Sequence[Label] = ()
+
+
+@frozen
+class Trigger:
+    """Fires when its condition turns true: it sets `target_phase`, and then makes some writes."""
+
+    id: Id
+    condition: Condition
+    target_phase: Label | None = None
+    then: Sequence[Step] = ()
+    one_shot: bool = False
+
+
+@frozen
+class EnsureRequest(Write):
+    """Create what is missing, given as in a scenario. Nothing is overwritten."""
+
+    characters: Roster[CharacterEntry] | None = field(default=None, converter=roster)
+    things: Roster[ThingEntry] | None = field(default=None, converter=roster)
+    spaces: Roster[SpaceEntry] | None = field(default=None, converter=roster)
+    connections: Sequence[ConnectionEntry] = field(default=(), converter=entries)
+    predicates: Roster[PredicateEntry] | None = field(default=None, converter=roster)
+    triggers: Sequence[Trigger] = field(default=(), converter=entries)
+
+
+@frozen
+class EnsureResult:
+    created: list[str]
+
+
+def ensure(draft: Draft, request: EnsureRequest) -> Later[EnsureResult]:
+    created = declare(draft, request)
+    armed = draft.settled_progress().armed if request.triggers else {}
+    references = References(draft.stage, draft.hooks)
+    new: dict[str, Trigger] = {}
+    with suppress(ProblemsError):  # They are in `references.problems` too.
+        for index, trigger in enumerate(request.triggers):
+            if trigger.id not in armed and trigger.id not in draft.scenario_triggers:
+                new.setdefault(trigger.id, references.resolved(trigger, "triggers", index))
+    if references.problems:
+        raise ProblemsError(references.problems).error()
+    for order, trigger in enumerate(new.values(), len(armed)):
+        definition = Prose(msgspec.json.encode(as_input(trigger)).decode())
+        draft.for_clock.append(Armed(trigger.id, order, definition))
+    return lambda: EnsureResult([*created, *new])
+
+
+def declare(draft: Draft, given: EnsureRequest, *, late: bool = False) -> list[str]:
+    """Create all but the triggers. One who comes `late` to a full room starts off stage."""
+    stage = draft.stage
+    characters, things = given.characters or {}, given.things or {}
+    wanted = sum(1 if entry.count is None else entry.count for entry in characters.values())
+    limits.at_most(limits.CAST, wanted, "characters")
+    if wanted + len(stage.entities) > limits.CAST:
+        names = (name for key, entry in characters.items() for name, _ in entry.each(key))
+        newcomers = sum(name not in stage.entities for name in names)
+        limits.at_most(limits.CAST, len(stage.cast()) + newcomers, "characters")
+    new: list[tuple[str, str, Entity, ThingEntry | SpaceEntry]] = []
+    declared: set[str] = set()
+
+    def enter(
+        section: str, key: str, entry: Any, name: str, called: str, kinds: Container[str]
+    ) -> None:
+        if name in declared:
+            raise ConflictError(f"{quoted(name)} is declared twice.")
+        declared.add(name)
+        if entity := _entity(draft, entry, name, called, kinds):
+            draft.change(entity)
+            new.append((section, key, entity, entry))
+
+    for key, person in characters.items():
+        with draft.part("characters", key):
+            for name, called in person.each(key):
+                enter("characters", key, person, name, called, CHARACTERS)
+    for key, thing in things.items():
+        with draft.part("things", key):
+            enter("things", key, thing, key, thing.name or key, {"thing"})
+    for key, space in (given.spaces or {}).items():
+        with draft.part("spaces", key):
+            enter("spaces", key, space, key, space.name or key, SPACES)
+
+    for section, key, entity, entry in new:
+        if isinstance(entry, CharacterEntry) and entry.members:
+            with draft.part(section, key, "members"):
+                members = members_of(stage, entity, entry.members)
+                draft.change(msgspec.structs.replace(entity, members=members))
+        if isinstance(entry, ThingEntry) and entry.space is not None:
+            with draft.part(section, key, "space"):
+                room = stage.space(entry.space)
+                if not late or entity.type == "thing" or stage.has_room(room):
+                    need_room(stage, entity, room)
+                    draft.change(Position(entity.id, room.id))
+    _connect(draft, given.connections)
+    created = [entity.id for _, _, entity, _ in new]
+    for key, predicate in (given.predicates or {}).items():
+        with draft.part("predicates", key):
+            verb = verb_of(draft, key, predicate)
+            if key not in stage.verbs:
+                draft.change(verb)
+                created.append(key)
+    return created
+
+
+def _entity(
+    draft: Draft, entry: ThingEntry | SpaceEntry, name: str, called: str, kinds: Container[str]
+) -> Entity | None:
+    """The entity to create, unless it exists."""
+    stage, kind = draft.stage, getattr(entry, "type", None)
+    if before := stage.entities.get(name):
+        if before.type not in kinds or kind not in (None, before.type):
+            what = f"{before.type} space" if before.type in SPACES else before.type
+            raise ConflictError(f"{quoted(name)} is a {what} already.")
+        return None
+    if name in stage.facts:
+        raise ConflictError(f"{quoted(name)} is the id of a fact already.")
+    claim_name(stage, name, name)
+    claim_name(stage, called, name)
+    order, profile = len(stage.entities), packed(entry.profile)
+    if isinstance(entry, SpaceEntry):
+        return Entity(name, called, kind or "physical", order, profile, capacity=entry.capacity)
+    if not isinstance(entry, CharacterEntry):
+        return Entity(name, called, "thing", order, profile)
+    return Entity(
+        name, called, kind or "persona", order, profile, access=once_each(entry.access),
+        baseline=(entry.baseline or Emotion()).as_mood(), forgetting=entry.forgetting,
+        memory_forgetting=entry.memory_forgetting,
+    )  # fmt: skip
+
+
+def _connect(draft: Draft, connections: Sequence[ConnectionEntry]) -> None:
+    stage = draft.stage
+    before = msgspec.structs.replace(stage)
+    joined_to = cache(lambda space: {other for other, _ in before.exits(space)})
+    for index, it in enumerate(connections):
+        with draft.part("connections", index):
+            with Within(("from",)):
+                start = stage.space(it.from_).id
+            with Within(("to",)):
+                end = stage.space(it.to).id
+            if start == end:
+                raise InvalidError(f"a connection joins two spaces, and this has only {start}.")
+            if end not in joined_to(start):
+                order = draft.count("connection")
+                draft.change(
+                    Link(
+                        order, start, end, it.distance, it.traversal_time, it.accessibility,
+                        it.bidirectional,
+                    )
+                )  # fmt: skip
+
+
+def verb_of(draft: Draft, name: str, entry: PredicateEntry) -> Verb:
+    stage, alternatives = draft.stage, once_each(entry.alternatives)
+    if name == THINKS:
+        raise InvalidError(f"`{THINKS}` is built in, and needs no declaring.")
+    with Within(("alternatives",)):
+        if entry.object == "entity":
+            alternatives = once_each(map(stage.id_of, alternatives))
+        elif entry.object == "none" and alternatives:
+            raise InvalidError("a predicate without an object has no alternatives.")
+    verb = Verb(name, entry.object, entry.cardinality == "one", entry.label, alternatives)
+    before = stage.verbs.get(name, verb)
+    if (before.object, before.single) != (verb.object, verb.single):
+        raise ConflictError(
+            f"the predicate {quoted(name)} already has object: {before.object} and cardinality: "
+            f"{'one' if before.single else 'many'}, and its shape cannot change."
+        )
+    return verb

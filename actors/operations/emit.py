@@ -1,0 +1,70 @@
+"""World events of the story's own naming."""
+
+from typing import Any
+
+from attrs import asdict, field, frozen
+
+from ..rules.emotion import Appraisal
+from ..state.draft import Draft
+from ..state.hooks import hook_of
+from ..state.stage import CHARACTERS
+from ..values.fields import Data, EntityRef, SpaceRef, entry
+from ..values.prose import packed
+from .base import Later, Write
+from .events import Event, EventType, event_of, taking_part
+from .feel import appraise
+from .relationships import interact
+
+
+@frozen
+class EmitRequest(Write):
+    """Log a world event. Its source, its target and those in its space see it.
+
+    An `appraisal` moves the target's emotion or, with no target, that of all who saw it but the
+    source.
+    """
+
+    type: EventType
+    space: SpaceRef | None = None
+    source_entity: EntityRef | None = None
+    target_entity: EntityRef | None = None
+    payload: Data | None = None
+    appraisal: Appraisal | None = field(default=None, converter=entry)
+    private: bool = False
+
+
+def emit(draft: Draft, request: EmitRequest) -> Later[Event]:
+    stage = draft.stage
+    ends: list[Any] = [
+        None if ref is None else taking_part(draft, ref).id
+        for ref in (request.source_entity, request.target_entity)
+    ]
+    source, target = ends
+    if request.space is not None:
+        space: str | None = stage.space(request.space).id
+    else:
+        space = source and stage.space_of(source)
+    principals = {name for name in ends if name and stage.entities[name].type in CHARACTERS}
+    seen = set(principals)
+    if not request.private:
+        seen.update(stage.occupants(space))
+        if not (space or source or target):
+            seen.update(each.id for each in stage.cast() if not each.retired)
+    event = draft.record(
+        request.type,
+        dict.fromkeys(sorted(seen), ()),
+        space=space,
+        source=source,
+        target=target,
+        payload=packed(request.payload),
+        appraisal=None if request.appraisal is None else asdict(request.appraisal),
+        private=request.private,
+    )
+    if len(principals) == 2:
+        for name, other in (ends, ends[::-1]):
+            draft.post(name, interact, other, event.tick, stage.settings.default_trust)
+    if request.appraisal or hook_of(draft.hooks, "appraise"):
+        for name in [target] if target else sorted(seen - {source}):
+            if stage.entities[name].type == "persona":
+                appraise(draft, stage.entities[name], event)
+    return lambda: event_of(event)

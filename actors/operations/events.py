@@ -1,0 +1,218 @@
+"""The event log, and play sessions."""
+
+from itertools import islice
+from typing import Annotated, Any
+
+from attrs import frozen
+
+from ..rules.emotion import Appraisal
+from ..state.draft import Draft
+from ..state.log import Captured, EventFilter, Logged
+from ..state.mind import Editor, Visit
+from ..state.stage import CHARACTERS, Entity
+from ..state.world_state import Scene
+from ..values.errors import InvalidError, NotFoundError, RefusedError, quoted
+from ..values.fields import (
+    RESERVED_EVENTS,
+    CaptureType,
+    CharacterRef,
+    Content,
+    Data,
+    Label,
+    SpaceRef,
+    Tidy,
+    Time,
+    Unit,
+    label,
+    spellings,
+)
+from ..values.prose import Prose, packed, text_of, unpacked
+from ..values.times import to_iso, to_ms
+from .base import Later, Listing, Page, Write, cursor_at, once_each, start_of
+
+
+def _unreserved(text: str) -> str:
+    kind = label(text)
+    if operation := RESERVED_EVENTS.get(kind.casefold()):
+        raise InvalidError(
+            f"the type {quoted(kind)} is reserved for `{operation}`. Choose another."
+        )
+    return kind
+
+
+EventType = Annotated[str, Tidy(_unreserved)]
+
+
+@frozen
+class Event:
+    """Something that happened. A scene's title is its `content`; `claims` are those it carried.
+
+    The fields from `importance` on are set only for what was captured.
+    """
+
+    id: str
+    type: str
+    tick: int
+    timestamp: str
+    timestamp_ms: int
+    space: str | None
+    source_entity: str | None
+    target_entity: str | None
+    character: str | None
+    content: str | None
+    payload: dict[str, Any]
+    participants: list[str]
+    seen_by: list[str]
+    claims: list[str]
+    private: bool
+    appraisal: Appraisal | None
+    provenance: dict[str, Any]
+    importance: float | None
+    source: str | None
+    session: str | None
+    world: str | None
+    metadata: dict[str, Any]
+    idempotency_key: str | None
+
+
+def payload_of(event: Logged) -> dict[str, Any]:
+    return {"claim": event.told.claim.text} if event.told else unpacked(event.payload)
+
+
+def carried(event: Logged, character: str | None = None) -> list[str]:
+    """The claims that an event showed to one character, or to any."""
+    if event.told:
+        return [event.told.claim.text]
+    if character:
+        return list(event.seen[character])
+    return list(once_each(claim for claims in event.seen.values() for claim in claims))
+
+
+def event_of(event: Logged, character: str | None = None) -> Event:
+    how = event.captured
+    return Event(
+        event.id, event.type, event.tick, to_iso(event.time_ms), event.time_ms, event.space,
+        event.source, event.target, event.character, text_of(event.content), payload_of(event),
+        list(event.participants), sorted(event.seen), carried(event, character), event.private,
+        None if event.appraisal is None else Appraisal(**event.appraisal),
+        unpacked(event.provenance), how.importance if how else None, how.source if how else None,
+        how.session if how else None, how.world if how else None,
+        unpacked(how.metadata if how else None), how.idempotency_key if how else None,
+    )  # fmt: skip
+
+
+def taking_part(draft: Draft, ref: str) -> Entity:
+    """A thing, or a character that is not retired."""
+    entity = draft.stage.entity(ref)
+    return draft.stage.active(entity.id) if entity.type in CHARACTERS else entity
+
+
+@frozen
+class EventsRequest(Listing):
+    """The log, oldest first. With `character`, the events that it saw. Nothing is gated."""
+
+    character: CharacterRef | None = None
+    type: Label | None = None
+    session: str | None = None
+    space: SpaceRef | None = None
+
+
+def events(scene: Scene, request: EventsRequest) -> Page[Event]:
+    stage = scene.stage
+    character = None if request.character is None else stage.character(request.character).id
+    space = None if request.space is None else stage.space(request.space).id
+    where = EventFilter(
+        character, spellings(request.type) if request.type else (), space, request.session
+    )
+    found = scene.log.events(where, start=start_of(request))
+    items = [event_of(event, character) for _, event in islice(found, request.limit)]
+    following = next(found, None)
+    return Page(items, cursor_at(scene, following[0]) if following else None)
+
+
+@frozen
+class SessionStartRequest(Write):
+    """Begin a play session, under which a character's events can be captured."""
+
+    character: CharacterRef
+
+
+@frozen
+class Session:
+    id: str
+    character: str
+    active: bool
+
+
+def session_start(draft: Draft, request: SessionStartRequest) -> Later[Session]:
+    character = draft.stage.active(request.character).id
+    name = f"session.{draft.count('session')}"
+    draft.entry.owners[f"session {name}"] = character
+    draft.post(character, Editor.make, Visit(name, True))
+    return lambda: Session(name, character, True)
+
+
+@frozen
+class SessionEndRequest(Write):
+    """End a play session. Ending it again changes nothing."""
+
+    session: str
+
+
+def session_end(draft: Draft, request: SessionEndRequest) -> Later[Session]:
+    character = draft.log.owner(f"session {request.session}")
+    if character is None:
+        raise NotFoundError(f"there is no session {quoted(request.session)}.")
+    if request.session in draft.mind(character).sessions:
+        draft.post(character, Editor.make, Visit(request.session, False))
+    return lambda: Session(request.session, character, False)
+
+
+@frozen
+class CaptureRequest(Write):
+    """Log something that happened to one character in play.
+
+    `idempotency_key` is an `attempt_id` scoped to the character.
+    """
+
+    character: CharacterRef
+    type: CaptureType
+    content: Content
+    importance: Unit = 0.5
+    source: Label = "sdk"
+    session: str | None = None
+    world: Label | None = None
+    timestamp: Time | None = None
+    metadata: Data | None = None
+    idempotency_key: Content | None = None
+
+    def attempt_keys(self, scene: Scene) -> list[str]:
+        keys = Write.attempt_keys(self, scene)
+        if self.idempotency_key:
+            keys.append(
+                f"capture {scene.stage.character(self.character).id} {self.idempotency_key}"
+            )
+        return keys
+
+
+def capture(draft: Draft, request: CaptureRequest) -> Later[Event]:
+    character, session = draft.stage.active(request.character).id, request.session
+    if session is not None and session not in draft.mind(character).sessions:
+        owner = draft.log.owner(f"session {session}")
+        fault = {None: "does not exist", character: "has ended"}.get(owner, f"is {owner}'s")
+        raise RefusedError(
+            f"the session {quoted(session)} {fault}. Begin one for {character} with session_start."
+        )
+    how = Captured(
+        request.importance, request.source, session, request.world, packed(request.metadata),
+        request.idempotency_key,
+    )  # fmt: skip
+    event = draft.record(
+        request.type,
+        {character: ()},
+        time_ms=None if request.timestamp is None else to_ms(request.timestamp),
+        character=character,
+        content=Prose(request.content),
+        captured=how,
+    )
+    return lambda: event_of(event)

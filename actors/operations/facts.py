@@ -1,0 +1,282 @@
+"""Canon: facts and rumors, secrets and their circles."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from attrs import frozen
+from msgspec.structs import replace
+
+from ..rules.learn import Gift, keep_public, receive, revised
+from ..state.claims import Claim, claim_of
+from ..state.draft import Draft
+from ..state.holdings import Ended, Source
+from ..state.log import Breached
+from ..state.mind import Editor
+from ..state.stage import Canon, Dropped, Stage
+from ..state.world_state import Scene
+from ..values.convert import picked
+from ..values.errors import ConflictError, InvalidError, NotFoundError, RefusedError, quoted
+from ..values.fields import AnyRef, CharacterRef, ClaimRef, Content, Id, Ref, Unit, Visibility, nfc
+from ..values.prose import prose, text_of
+from .base import Done, Later, Listing, Page, Write, once_each, paged
+from .holdings_read import holders_of
+
+FactRef = Annotated[str, Ref("claim")]
+
+
+@frozen
+class FactEntry:
+    """A fact, or just its claim. With `content` and no claim, its id is its claim."""
+
+    id: Id | None = None
+    claim: ClaimRef | None = None
+    content: Content | None = None
+    visibility: Visibility | None = None
+    known_by: Sequence[CharacterRef] = ()
+    salience: Unit | None = None
+    pinned: bool | None = None
+
+    @staticmethod
+    def expand(value: Any) -> Any:
+        is_claim = isinstance(value, dict) and picked(value, "subject")[0] is not None
+        return {"claim": value} if is_claim or isinstance(value, str) else value
+
+    def __attrs_post_init__(self) -> None:
+        if self.claim is None and self.content is None:
+            raise InvalidError("a fact needs a claim, or content.")
+
+
+def establish(draft: Draft, entry: FactEntry, earlier: dict[str, list[Claim]]) -> Canon:
+    """Add a fact, or state one again, and end those that it conflicts with.
+
+    `earlier` holds, by topic, what this same write has established.
+    """
+    stage = draft.stage
+    if entry.id and stage.lookup(entry.id):
+        raise ConflictError(f"{quoted(entry.id)} already names a character, a thing or a space.")
+    if entry.claim is None:
+        claim = claim_of(entry.id or f"fact.{stage.tallies.get('fact', 0) + 1}")
+    else:
+        claim = draft.stated(entry.claim)
+    rumor = entry.visibility == "rumor"
+    if not rumor:
+        for other in earlier.setdefault(claim.topic, []):
+            if other.conflicts(claim):
+                raise InvalidError(f"{quoted(claim.text)} conflicts with {quoted(other.text)}.")
+        earlier[claim.topic].append(claim)
+
+    peers = [f for f in stage.facts_on(claim) if f.live and (f.visibility == "rumor") == rumor]
+    same = next((fact for fact in peers if fact.claim == claim), None)
+    rivals = [] if rumor else [fact for fact in peers if fact.claim.conflicts(claim)]
+    namesake = stage.facts.get(entry.id or "")
+    if namesake and namesake.live and namesake.claim != claim and namesake not in rivals:
+        raise ConflictError(
+            f"the id {quoted(namesake.id)} is taken by {quoted(namesake.claim.text)}."
+        )
+
+    if same and entry.id in (None, same.id):
+        fact = same
+    else:
+        order = draft.count("fact")
+        name = entry.id or f"fact.{order}"
+        fact = Canon(name, order, claim, named=bool(entry.id) or entry.claim is None)
+        if same:
+            fact = replace(same, id=name, named=True)
+        elif not rumor and (ended := _ended(stage, claim, entry.id)):
+            kept: Visibility = "secret" if ended.visibility == "secret" else "ordinary"
+            fact = replace(ended, order=order, live=True, visibility=kept)
+        if not (same or entry.visibility) and (
+            secrets := [f for f in rivals if f.visibility == "secret"]
+        ):
+            circle = once_each(member for secret in secrets for member in secret.circle)
+            fact = replace(fact, visibility="secret", circle=circle)
+    fact = revised(
+        fact,
+        visibility=entry.visibility,
+        content=prose(entry.content),
+        salience=entry.salience,
+        pinned=entry.pinned,
+    )
+    fact = _joined(fact, [stage.active(name).id for name in entry.known_by])
+    for old in once_each(f.id for f in (*rivals, same, namesake) if f and f.live):
+        _end(draft, stage.facts[old], fact)
+    if stage.facts.get(fact.id) != fact:
+        draft.change(fact)
+    return fact
+
+
+def _ended(stage: Stage, claim: Claim, name: str | None) -> Canon | None:
+    """A fact that comes true again has its id and its content back."""
+    for fact in reversed(stage.facts_on(claim)):
+        if fact.named and not fact.live and fact.claim == claim and name in (None, fact.id):
+            return fact
+    return None
+
+
+def _joined(fact: Canon, members: Sequence[str]) -> Canon:
+    if fact.visibility != "secret":
+        return replace(fact, circle=())
+    return replace(fact, circle=once_each((*fact.circle, *members)))
+
+
+def _end(draft: Draft, fact: Canon, heir: Canon | None = None) -> None:
+    still_public = heir and heir.claim == fact.claim and heir.visibility == "public"
+    if fact.visibility == "public" and not still_public:
+        for character in draft.stage.cast():
+            draft.post(character.id, keep_public, fact, draft.progress.tick)
+    if heir is None or heir.id != fact.id:
+        matters = fact.named or fact.visibility == "secret"
+        draft.change(replace(fact, live=False) if matters else Dropped(fact.id))
+
+
+def gift_of(fact: Canon, source: Source) -> Gift:
+    """The holding that `known_by` and `reveal` give."""
+    attitude: Any = "believes" if fact.visibility == "rumor" else "knows"
+    return Gift(
+        fact.claim, source, attitude,
+        pinned=fact.pinned or None, fact=fact.as_given(), first_salience=fact.salience,
+        wording=fact.wording,
+    )  # fmt: skip
+
+
+def _fact(draft: Draft, ref: str) -> Canon:
+    """The fact with this id or, failing that, this claim."""
+    if fact := draft.stage.facts.get(nfc(ref).strip()):
+        heirs = (it for it in draft.stage.stating(fact.claim) if it.is_true)
+        return fact if fact.live else next(heirs, fact)
+    return _standing(draft, draft.claim(ref))
+
+
+def _standing(draft: Draft, claim: Claim) -> Canon:
+    facts = draft.stage.stating(claim)
+    if not facts:
+        raise NotFoundError(
+            f"{quoted(claim.text)} is not a fact now. `facts` lists those that are."
+        )
+    return max(facts, key=lambda fact: fact.is_true)
+
+
+@frozen
+class RevealRequest(Write):
+    """Give characters a fact, and a place in its circle if it is secret."""
+
+    fact: FactRef
+    characters: Sequence[CharacterRef]
+
+
+def reveal(draft: Draft, request: RevealRequest) -> Later[Done]:
+    fact = _fact(draft, request.fact)
+    if not fact.live:
+        raise RefusedError(
+            f"the fact {quoted(fact.id)} has ended. `commit` can give it as a belief."
+        )
+    characters = once_each(draft.stage.active(name).id for name in request.characters)
+    if (widened := _joined(fact, characters)) != fact:
+        draft.change(widened)
+    for character in characters:
+        draft.post(character, receive, [gift_of(fact, Source("revealed", draft.progress.tick))])
+    return Done
+
+
+@frozen
+class HideRequest(Write):
+    """Revoke characters' holdings of a fact, and their places in its circle."""
+
+    fact: FactRef
+    characters: Sequence[CharacterRef]
+
+
+def hide(draft: Draft, request: HideRequest) -> Later[Done]:
+    fact = _fact(draft, request.fact)
+    if fact.live and fact.visibility == "public":
+        raise RefusedError(
+            f"{quoted(fact.id)} is public, so everyone knows it. "
+            "Commit it again with another visibility first."
+        )
+    characters = once_each(draft.stage.character(name).id for name in request.characters)
+    circle = tuple(member for member in fact.circle if member not in characters)
+    if circle != fact.circle:
+        draft.change(replace(fact, circle=circle))
+    for character in characters:
+        draft.post(character, _revoke, fact.claim)
+    return Done
+
+
+def _revoke(editor: Editor, claim: Claim) -> None:
+    if editor.mind.holdings.find(claim):
+        editor.make(Ended(claim, "revoked"))
+
+
+@frozen
+class RetractRequest(Write):
+    """End a fact. No belief is touched."""
+
+    claim: ClaimRef
+
+
+def retract(draft: Draft, request: RetractRequest) -> Later[Done]:
+    _end(draft, _standing(draft, draft.claim(request.claim)))
+    return Done
+
+
+@frozen
+class FactsRequest(Listing):
+    """The facts and rumors that stand, oldest first."""
+
+    visibility: Visibility | None = None
+    about: AnyRef | None = None
+
+
+@frozen
+class Fact:
+    """`known_by` is who holds it now, sorted, and empty for a public fact."""
+
+    id: str
+    claim: str
+    content: str | None
+    visibility: Visibility
+    known_by: list[str]
+    salience: float
+    pinned: bool
+
+
+def facts(scene: Scene, request: FactsRequest) -> Page[Fact]:
+    about = request.about and scene.stage.id_of(request.about)
+    found = [
+        fact
+        for fact in sorted(scene.stage.facts.values(), key=lambda fact: fact.order)
+        if fact.live
+        and request.visibility in (None, fact.visibility)
+        and (not about or fact.claim.is_about(about))
+    ]
+
+    def show(fact: Canon) -> Fact:
+        known_by = [] if fact.visibility == "public" else holders_of(scene, fact.claim)
+        content = text_of(fact.content)
+        return Fact(
+            fact.id, fact.claim.text, content, fact.visibility, known_by, fact.salience, fact.pinned
+        )
+
+    return paged(scene, request, found, show)
+
+
+@frozen
+class BreachesRequest(Listing):
+    """Each time that a member of a secret's circle told an outsider, oldest first."""
+
+
+@frozen
+class Breach:
+    fact: str
+    speaker: str
+    hearer: str
+    tick: int
+
+
+def breaches(scene: Scene, request: BreachesRequest) -> Page[Breach]:
+    found = [
+        Breach(note.fact, note.speaker, note.hearer, tick)
+        for tick, note in scene.log.notes()
+        if isinstance(note, Breached)
+    ]
+    return paged(scene, request, found, lambda breach: breach)

@@ -1,0 +1,306 @@
+"""The author's writes to beliefs: `commit`, `witness`, `adjust` and `forget`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Annotated
+
+from attrs import field, frozen
+from msgspec.structs import replace
+
+from ..rules.learn import Gift, receive, revise, revised
+from ..state.claim_text import wording_of
+from ..state.claims import Claim
+from ..state.draft import Draft
+from ..state.holdings import Belief, Ended, ForgetStatus, Source
+from ..state.mind import Editor
+from ..state.stage import CHARACTERS
+from ..values import limits
+from ..values.errors import ConflictError, InvalidError, NotFoundError, did_you_mean, quoted
+from ..values.fields import (
+    Accessibility,
+    Attitude,
+    Bounds,
+    CharacterRef,
+    ClaimRef,
+    Data,
+    EntityRef,
+    Id,
+    SpaceRef,
+    Unit,
+    entries,
+    entry,
+)
+from ..values.prose import packed, prose
+from .base import Done, Later, Write, once_each
+from .events import EventType, taking_part
+from .facts import FactEntry, establish, gift_of
+from .holdings_read import Acquired, Holding, holding_of
+
+
+@frozen
+class EventEntry:
+    """The scene in which something happens."""
+
+    id: Id | None = None
+    type: EventType = "scene"
+    title: str | None = None
+    participants: Sequence[EntityRef] = ()
+    space: SpaceRef | None = None
+    provenance: Data | None = None
+
+
+@frozen
+class HoldingEntry:
+    """A holding to give. `salience` is 0.5 and `pinned` false, unless the claim is held already."""
+
+    holder: CharacterRef
+    claim: ClaimRef
+    id: Id | None = None
+    attitude: Attitude = "believes"
+    confidence: Unit = 1.0
+    salience: Unit | None = None
+    accessibility: Accessibility = "available"
+    pinned: bool | None = None
+    acquired: Acquired | None = None
+    text: str | None = None
+
+
+class Giving:
+    """The holdings that one write gives, and the scene, if any, in which it gives them."""
+
+    def __init__(self, draft: Draft, scene: EventEntry | None = None) -> None:
+        self.draft, self.scene = draft, scene
+        self.event_id = (scene.id or draft.next_event_id()) if scene else None
+        if scene and scene.id and draft.log.event(scene.id):
+            raise ConflictError(f"there is already an event {quoted(scene.id)}.")
+        named = scene.participants if scene else ()
+        self.participants = {each.id: each for each in (taking_part(draft, n) for n in named)}
+        self.witnessed = Source("witnessed", draft.progress.tick, self.event_id)
+        self._authored = Source("authored", draft.progress.tick, self.event_id)
+        self._gifts: dict[str, dict[str, Gift]] = {}
+        self._topics: dict[tuple[str, str], list[Claim]] = {}
+        self._names: dict[tuple[str, str], Claim] = {}
+        self._facts: dict[str, list[Claim]] = {}
+        self._count = 0
+
+    def fact(self, given: FactEntry) -> None:
+        fact = establish(self.draft, given, self._facts)
+        for name in given.known_by:
+            holder = self.draft.stage.active(name).id
+            self.give(holder, gift_of(fact, self._source(holder)))
+
+    def holding(self, given: HoldingEntry) -> None:
+        draft = self.draft
+        holder, claim = draft.stage.active(given.holder).id, draft.stated(given.claim)
+        source = self._source(holder)
+        if acquired := given.acquired:
+            speaker = acquired.speaker and draft.stage.character(acquired.speaker).id
+            source = Source(acquired.how, source.tick, acquired.event or self.event_id, speaker)
+        if given.id:
+            self._reserve(holder, given.id, claim)
+        gift = Gift(
+            claim, source, given.attitude, given.confidence, given.salience, given.accessibility,
+            given.pinned, given.id, prose(given.text),
+        )  # fmt: skip
+        self.give(holder, gift)
+
+    def _source(self, holder: str) -> Source:
+        return self.witnessed if holder in self.participants else self._authored
+
+    def _reserve(self, holder: str, name: str, claim: Claim) -> None:
+        owner = self.draft.mind_on(holder, f"id {name}").named.get(name, claim)
+        if name not in self.draft.mind_on(holder, owner.topic).named or owner.conflicts(claim):
+            owner = claim
+        owner = self._names.setdefault((holder, name), owner)
+        if owner != claim:
+            raise ConflictError(
+                f"{holder}'s holding {quoted(name)} is {quoted(owner.text)} already."
+            )
+
+    def give(self, holder: str, gift: Gift) -> None:
+        self._count += 1
+        limits.at_most(limits.HOLDINGS_PER_WRITE, self._count, "holdings in one write", "Split it.")
+        claim, gifts = gift.claim, self._gifts.setdefault(holder, {})
+        if wording := wording_of(self.draft.stage, claim):
+            gift = replace(gift, wording=wording)
+        if before := gifts.get(claim.text):
+            gift = replace(gift, fact=gift.fact or before.fact, name=before.name or gift.name)
+        else:
+            others = self._topics.setdefault((holder, claim.topic), [])
+            for other in others:
+                if other.conflicts(claim):
+                    raise InvalidError(
+                        f"{holder} cannot be given both {quoted(other.text)} and "
+                        f"{quoted(claim.text)}, which conflict."
+                    )
+            others.append(claim)
+        gifts[claim.text] = gift
+
+    def deliver(self, witnesses: Iterable[str] = (), space: str | None = None) -> None:
+        draft, scene = self.draft, self.scene
+        for holder, gifts in self._gifts.items():
+            post = draft.post(holder, receive, list(gifts.values()))
+            post.topics = [gift.claim.topic for gift in gifts.values()]
+            post.topics += [f"id {gift.name}" for gift in gifts.values() if gift.name]
+        if scene:
+            cast = (name for name, each in self.participants.items() if each.type in CHARACTERS)
+            draft.record(
+                scene.type,
+                {name: tuple(self._gifts.get(name, ())) for name in sorted({*cast, *witnesses})},
+                scene.id,
+                space=draft.stage.space(scene.space).id if scene.space else space,
+                participants=tuple(self.participants),
+                content=prose(scene.title),
+                provenance=packed(scene.provenance),
+            )
+
+
+@frozen
+class CommitRequest(Write):
+    """Write a scene, facts and holdings at once. Nobody holds a fact unless it is given to them."""
+
+    event: EventEntry | None = field(default=None, converter=entry)
+    facts: Sequence[FactEntry] = field(default=(), converter=entries)
+    holdings: Sequence[HoldingEntry] = field(default=(), converter=entries)
+
+
+@frozen
+class CommitResult:
+    """`event_id` is None if the write had no event."""
+
+    event_id: str | None
+
+
+def commit(draft: Draft, request: CommitRequest) -> Later[CommitResult]:
+    giving = Giving(draft, request.event)
+    for index, fact in enumerate(request.facts):
+        with draft.part("facts", index):
+            giving.fact(fact)
+    for index, holding in enumerate(request.holdings):
+        with draft.part("holdings", index):
+            giving.holding(holding)
+    giving.deliver()
+    return lambda: CommitResult(giving.event_id)
+
+
+@frozen
+class WitnessRequest(Write):
+    """Those in a `space`, or the `witnesses` named, see that some claims are so.
+
+    With `depth=2` each also holds that the others think so; with 3, that they think that, too.
+    """
+
+    claims: Sequence[ClaimRef]
+    space: SpaceRef | None = None
+    witnesses: Sequence[CharacterRef] | None = None
+    canon: bool = True
+    depth: Annotated[int, Bounds(1, limits.THINKS_DEPTH + 1)] = 1
+    attitude: Attitude = "knows"
+    confidence: Unit = 1.0
+    salience: Unit | None = None
+    event: EventEntry | None = field(default=None, converter=entry)
+
+    def __attrs_post_init__(self) -> None:
+        if (self.space is None) == (self.witnesses is None):
+            raise InvalidError("give either a space or witnesses.")
+
+
+@frozen
+class WitnessResult:
+    event_id: str
+    witnesses: list[str]
+
+
+def witness(draft: Draft, request: WitnessRequest) -> Later[WitnessResult]:
+    stage = draft.stage
+    space = None if request.space is None else stage.space(request.space).id
+    named = {stage.active(name).id for name in request.witnesses or ()}
+    witnesses = stage.occupants(space) if space else sorted(named)
+    claims = once_each(map(draft.stated, request.claims))
+    if any(claim.depth + request.depth - 1 > limits.THINKS_DEPTH for claim in claims):
+        raise InvalidError(f"at this depth `thinks` would nest past {limits.THINKS_DEPTH} levels.")
+    chains = sum((len(witnesses) - 1) ** level for level in range(request.depth))
+    limits.at_most(
+        limits.HOLDINGS_PER_WRITE,
+        len(witnesses) * chains * len(claims),
+        "holdings in one write",
+        "Lower the depth, or name fewer witnesses.",
+    )
+    giving = Giving(draft, request.event or EventEntry())
+    for given in request.claims if request.canon else ():
+        giving.fact(FactEntry(claim=given))
+    held: Mapping[str, Sequence[Claim]] = dict.fromkeys(witnesses, claims)
+    for level in range(request.depth):
+        if level:
+            thoughts = {name: [claim.thought_by(name) for claim in held[name]] for name in held}
+            held = {
+                name: [claim for other in witnesses if other != name for claim in thoughts[other]]
+                for name in witnesses
+            }
+        for name in witnesses:
+            for claim in held[name]:
+                gift = Gift(
+                    claim, giving.witnessed, request.attitude, request.confidence, request.salience
+                )
+                giving.give(name, gift)
+    giving.deliver(witnesses, space)
+    return lambda: WitnessResult(giving.event_id or "", witnesses)
+
+
+def _held(draft: Draft, holder: str, given: ClaimRef) -> Belief:
+    claim = draft.claim(given)
+    holdings = draft.mind_on(holder, claim.topic).holdings
+    belief = holdings.find(claim)
+    if belief is None:
+        others = (other.row.claim.text for other in holdings.on(claim.topic))
+        repair = did_you_mean(claim.text, others, "`why` says what became of it.")
+        raise NotFoundError(f"{holder} has no holding of {quoted(claim.text)}.{repair}")
+    return belief
+
+
+@frozen
+class AdjustRequest(Write):
+    """Change a holding: bury it or bring it back, pin it, or set how sure or vivid it is."""
+
+    holder: CharacterRef
+    claim: ClaimRef
+    confidence: Unit | None = None
+    salience: Unit | None = None
+    accessibility: Accessibility | None = None
+    attitude: Attitude | None = None
+    pinned: bool | None = None
+
+
+def adjust(draft: Draft, request: AdjustRequest) -> Later[Holding]:
+    holder = draft.stage.active(request.holder).id
+    held = _held(draft, holder, request.claim)
+    row = revised(
+        held.row,
+        salience=request.salience,
+        accessibility=request.accessibility,
+        attitude=request.attitude,
+        pinned=request.pinned,
+    )
+    confidence = held.confidence if request.confidence is None else request.confidence
+    if (row, confidence) == (held.row, held.confidence):
+        return lambda: holding_of(holder, held)
+    post = draft.post(holder, revise, held, "adjusted", row, confidence)
+    post.topics = [row.claim.topic]
+    return lambda: holding_of(holder, post.value)
+
+
+@frozen
+class ForgetRequest(Write):
+    """End a holding. Its history stays readable."""
+
+    holder: CharacterRef
+    claim: ClaimRef
+    status: ForgetStatus = "forgotten"
+    reason: str | None = None
+
+
+def forget(draft: Draft, request: ForgetRequest) -> Later[Done]:
+    holder = draft.stage.character(request.holder).id
+    claim = _held(draft, holder, request.claim).row.claim
+    post = draft.post(holder, Editor.make, Ended(claim, request.status, prose(request.reason)))
+    post.topics = [claim.topic]
+    return Done

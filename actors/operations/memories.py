@@ -1,0 +1,213 @@
+"""Memories: prose that a character keeps, in versions."""
+
+from collections.abc import Sequence
+
+from attrs import frozen
+from msgspec.structs import replace
+
+from ..rules.learn import revised
+from ..state.draft import Draft
+from ..state.log import changes_of
+from ..state.mind import Editor, Remembered
+from ..state.world_state import Scene
+from ..values.errors import ConflictError, InvalidError, NotFoundError, RefusedError, quoted
+from ..values.fields import (
+    CharacterRef,
+    ClaimRef,
+    Content,
+    Id,
+    Label,
+    MemoryType,
+    Several,
+    Time,
+    Unit,
+    nfc,
+)
+from ..values.prose import Prose, prose, text_of
+from ..values.times import to_iso, to_ms
+from .base import Later, Listing, Page, Write, once_each, paged
+
+
+@frozen
+class Memory:
+    """`provenance` lists ids of events. While one of its `claims` is buried or lost, so is it."""
+
+    id: str
+    character: str
+    type: MemoryType
+    content: str
+    salience: float
+    tags: list[str]
+    provenance: list[str]
+    claims: list[str]
+    pinned: bool
+    version: int
+    created_at: str
+    forgotten: bool
+    forget_reason: str | None
+
+
+def memory_fields(character: str, memory: Remembered) -> tuple[object, ...]:
+    return (
+        memory.id, character, memory.type, memory.content.text, memory.salience, list(memory.tags),
+        list(memory.provenance), list(memory.claims), memory.pinned, memory.version,
+        to_iso(memory.created_ms), memory.forgotten, text_of(memory.forget_reason),
+    )  # fmt: skip
+
+
+def memory_of(character: str, memory: Remembered) -> Memory:
+    return Memory(*memory_fields(character, memory))  # type: ignore[arg-type]
+
+
+def owner_of(scene: Scene, name: str) -> str | None:
+    return scene.log.owner(f"memory {nfc(name)}")
+
+
+def _owner(scene: Scene, name: str, acting: str | None = None) -> str:
+    character = owner_of(scene, name)
+    if character is None or acting not in (None, character):
+        whose = f"{acting} has" if acting else "there is"
+        raise NotFoundError(f"{whose} no memory {quoted(name)}. `memory_list` gives their ids.")
+    return character
+
+
+def _living(draft: Draft, name: str) -> tuple[str, Remembered]:
+    character = _owner(draft, name, draft.acting)
+    memory = draft.mind(character).memories.get(nfc(name))
+    if memory is None:
+        raise RefusedError(f"{character} has forgotten {quoted(name)}. Commit a new memory.")
+    return character, memory
+
+
+def _provenance(draft: Draft, character: str, events: Sequence[str]) -> tuple[str, ...]:
+    names = once_each(map(nfc, events))
+    for name in names:
+        event = draft.log.event(name)
+        if event is None or character not in event.seen:
+            raise InvalidError(
+                f"provenance takes events that {character} captured or saw, "
+                f"and {quoted(name)} is not one."
+            )
+    return names
+
+
+def _keep(draft: Draft, character: str, memory: Remembered) -> Later[Memory]:
+    draft.post(character, Editor.make, memory)
+    return lambda: memory_of(character, memory)
+
+
+def forgotten(memory: Remembered, reason: str | None) -> Remembered:
+    return replace(memory, version=memory.version + 1, forgotten=True, forget_reason=prose(reason))
+
+
+@frozen
+class MemoryCommitRequest(Write):
+    """Give a character a memory. `provenance` lists events that it captured or saw."""
+
+    character: CharacterRef
+    type: MemoryType
+    content: Content
+    id: Id | None = None
+    salience: Unit = 0.5
+    tags: Sequence[Label] = ()
+    provenance: Sequence[str] = ()
+    claims: Sequence[ClaimRef] = ()
+    pinned: bool = False
+    created_at: Time | None = None
+
+
+def memory_commit(draft: Draft, request: MemoryCommitRequest) -> Later[Memory]:
+    character = draft.stage.active(request.character).id
+    if request.id and owner_of(draft, request.id):
+        raise ConflictError(f"there is already a memory {quoted(request.id)}. Evolve that one.")
+    order = draft.count("memory")
+    memory = Remembered(
+        request.id or f"memory.{order:08}",
+        order,
+        request.type,
+        Prose(request.content),
+        request.salience,
+        draft.progress.tick,
+        draft.time_ms if request.created_at is None else to_ms(request.created_at),
+        tags=once_each(request.tags),
+        provenance=_provenance(draft, character, request.provenance),
+        claims=once_each(draft.stated(claim).text for claim in request.claims),
+        pinned=request.pinned,
+    )
+    draft.entry.owners[f"memory {memory.id}"] = character
+    return _keep(draft, character, memory)
+
+
+@frozen
+class MemoryEvolveRequest(Write):
+    """Change what is given of a memory, as its next version."""
+
+    memory: str
+    content: Content | None = None
+    salience: Unit | None = None
+    tags: Sequence[Label] | None = None
+    provenance: Sequence[str] | None = None
+    expected_version: Several | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if (self.content, self.salience, self.tags, self.provenance) == (None,) * 4:
+            raise InvalidError("give something to change: content, salience, tags or provenance.")
+
+
+def memory_evolve(draft: Draft, request: MemoryEvolveRequest) -> Later[Memory]:
+    character, memory = _living(draft, request.memory)
+    draft.stage.active(character)
+    if request.expected_version not in (None, memory.version):
+        raise ConflictError(
+            f"{quoted(memory.id)} is at version {memory.version}, "
+            f"not {request.expected_version}. Read it again."
+        )
+    tags, events = request.tags, request.provenance
+    memory = revised(
+        memory,
+        version=memory.version + 1,
+        content=prose(request.content),
+        salience=request.salience,
+        tags=None if tags is None else once_each(tags),
+        provenance=None if events is None else _provenance(draft, character, events),
+    )
+    return _keep(draft, character, memory)
+
+
+@frozen
+class MemoryForgetRequest(Write):
+    """A character forgets a memory, and the events behind it. `memory_audit` still has it."""
+
+    memory: str
+    reason: str | None = None
+
+
+def memory_forget(draft: Draft, request: MemoryForgetRequest) -> Later[Memory]:
+    character, memory = _living(draft, request.memory)
+    return _keep(draft, character, forgotten(memory, request.reason))
+
+
+@frozen
+class MemoryListRequest(Listing):
+    """A character's memories that are not forgotten, oldest first. Nothing is gated."""
+
+    character: CharacterRef
+
+
+def memory_list(scene: Scene, request: MemoryListRequest) -> Page[Memory]:
+    character = scene.stage.character(request.character).id
+    memories = scene.mind(character).oldest_memories()
+    return paged(scene, request, memories, lambda memory: memory_of(character, memory))
+
+
+@frozen
+class MemoryAuditRequest(Listing):
+    """Every version of a memory, oldest first, forgotten or not."""
+
+    memory: str
+
+
+def memory_audit(scene: Scene, request: MemoryAuditRequest) -> Page[Memory]:
+    character, name = _owner(scene, request.memory), nfc(request.memory)
+    versions = [it for _, it in changes_of(scene.log, character, Remembered) if it.id == name]
+    return paged(scene, request, versions, lambda memory: memory_of(character, memory))

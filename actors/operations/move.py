@@ -1,0 +1,121 @@
+"""Routes, moves and trips."""
+
+import heapq
+import math
+
+from attrs import frozen
+
+from ..state.draft import Draft
+from ..state.stage import CHARACTERS, Entity, Link, Position, Stage
+from ..values.errors import RefusedError
+from ..values.fields import EntityRef, SpaceRef
+from ..values.prose import packed
+from .base import Later, Write
+from .events import taking_part
+
+
+def is_open(link: Link, to: Entity) -> bool:
+    return link.accessibility == "open" or link.accessibility in to.access
+
+
+def quickest(
+    stage: Stage, start: str, goal: str, mover: Entity | None
+) -> tuple[float, tuple[str, ...]] | None:
+    """The time and the stops of the best route: by time, then distance, then hops, then ids.
+
+    With no `mover`, every door is open.
+    """
+    frontier: list[tuple[float, float, int, tuple[str, ...]]] = [(0.0, 0.0, 0, (start,))]
+    reached = set()
+    while frontier:
+        time, distance, hops, path = heapq.heappop(frontier)
+        if path[-1] == goal:
+            return time, path[1:]
+        if path[-1] in reached:
+            continue
+        reached.add(path[-1])
+        for space, link in stage.exits(path[-1]):
+            if space not in reached and (mover is None or is_open(link, mover)):
+                later = round(time + (link.traversal_time or 0), 9)
+                further = round(distance + (link.distance or 0), 9)
+                heapq.heappush(frontier, (later, further, hops + 1, (*path, space)))
+    return None
+
+
+def need_room(stage: Stage, entity: Entity, space: Entity) -> None:
+    if entity.type in CHARACTERS and not stage.has_room(space):
+        raise RefusedError(
+            f"{space.id} has no room for {entity.id}: its capacity is {space.capacity}."
+        )
+
+
+@frozen
+class MoveRequest(Write):
+    """Send a character by the quickest route open to it, or with `to` null, off the stage."""
+
+    character: EntityRef
+    to: SpaceRef | None
+    teleport: bool = False
+
+
+@frozen
+class MoveResult:
+    """`space` is None until the tick `arrives_at`. `route` lists the spaces after the first."""
+
+    space: str | None
+    arrives_at: int
+    route: list[str]
+
+
+def move(draft: Draft, request: MoveRequest) -> Later[MoveResult]:
+    stage, now = draft.stage, draft.progress.tick
+    mover = taking_part(draft, request.character)
+    goal = None if request.to is None else stage.space(request.to)
+    here, there = stage.position(mover.id), goal.id if goal else None
+    if here.goal:
+        raise RefusedError(f"{mover.id} is on the way to {here.goal} until tick {here.arrives_at}.")
+    if here.space == there:
+        return lambda: MoveResult(there, now, [])
+    time, route = 0.0, tuple[str, ...]([there] if there else [])
+    if here.space and there and stage.links and not request.teleport:
+        found = quickest(stage, here.space, there, mover)
+        if found is None:
+            barred = quickest(stage, here.space, there, None)
+            fault = f"{mover.id} lacks the access for every" if barred else "there is no"
+            raise RefusedError(f"{fault} route from {here.space} to {there}.")
+        time, route = found
+    if goal:
+        need_room(stage, mover, goal)
+    arrives_at = now + min(2**62, math.floor(time / stage.settings.seconds_per_tick + 1e-9))
+    if arrives_at > now:
+        _relocate(draft, here, Position(mover.id, None, there, arrives_at, here.space))
+        return lambda: MoveResult(None, arrives_at, list(route))
+    _relocate(draft, here, Position(mover.id, there))
+    return lambda: MoveResult(there, now, list(route))
+
+
+def arrive(draft: Draft) -> None:
+    """End the trips that are due."""
+    stage = draft.stage
+    for name in sorted(stage.travellers):
+        trip = stage.position(name)
+        if trip.arrives_at <= draft.progress.tick:
+            _relocate(draft, trip, Position(name, trip.goal))
+
+
+def _relocate(draft: Draft, before: Position, after: Position) -> None:
+    stage = draft.stage
+    seen = {*stage.occupants(before.space), *stage.occupants(after.space)}
+    if stage.entities[after.id].type in CHARACTERS:
+        seen.add(after.id)
+    draft.change(after)
+    payload: dict[str, object] = {"from": before.space or before.origin, "to": after.space}
+    if after.goal:
+        payload |= {"to": after.goal, "arrives_at": after.arrives_at}
+    draft.record(
+        "move",
+        dict.fromkeys(sorted(seen), ()),
+        space=after.space or before.space,
+        source=after.id,
+        payload=packed(payload),
+    )

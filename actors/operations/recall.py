@@ -1,0 +1,161 @@
+"""Recalling memories: filters, rankers and the gate."""
+
+import math
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from attrs import field, frozen
+
+from ..rules.holds import gated
+from ..rules.learn import EPSILON
+from ..state.hooks import BUILT_IN_RANKERS, HOOK_FAULTS, hook_failed, hook_names, hook_of
+from ..state.mind import Mind, Remembered
+from ..state.world_state import Scene
+from ..values.errors import InvalidError, did_you_mean, quoted
+from ..values.fields import CharacterRef, Count, Label, MemoryType, Time, Unit, fold, nfc
+from ..values.prose import in_quotes
+from ..values.times import to_ms
+from .base import Listed, Listing, Page, paged, start_of
+from .memories import Memory, memory_fields, memory_of
+
+
+@frozen
+class RecallRequest(Listing):
+    """The memories that a character can reach, best first.
+
+    `ranker` is `terms`, `bm25` or the name of a `ranker` hook.
+    """
+
+    character: CharacterRef
+    query: str | None = None
+    tags: Sequence[Label] = ()
+    types: Sequence[MemoryType] = ()
+    min_salience: Unit = 0.0
+    since: Time | None = None
+    until: Time | None = None
+    limit: Count | None = field(default=10, kw_only=True)
+    ranker: Label = "terms"
+
+
+@frozen
+class HydrateRequest(RecallRequest):
+    """What `recall` gives, and the same as a block of text for a prompt."""
+
+
+@frozen
+class RecalledMemory(Memory):
+    """A memory, and its score for the query."""
+
+    score: float
+
+
+@frozen
+class HydrateResult(Listed[RecalledMemory]):
+    items: list[RecalledMemory]
+    next_cursor: str | None
+    text: str
+
+
+def _folded(text: str) -> str:
+    return text.lower() if text.isascii() else nfc(nfc(text).casefold())
+
+
+def _terms(query: str) -> set[str]:
+    query = _folded(query)
+    marks = "".join({c for c in query if unicodedata.category(c).startswith("P")})
+    return {word.strip(marks) for word in query.split()} - {""}
+
+
+def _by_terms(terms: set[str], memories: Iterable[Remembered]) -> dict[str, float]:
+    if not terms:
+        return {memory.id: memory.salience for memory in memories}
+    scores = {}
+    for memory in memories:
+        if matched := sum(map(_folded(memory.content.text).__contains__, terms)):
+            scores[memory.id] = 0.7 * matched / len(terms) + 0.3 * memory.salience
+    return scores
+
+
+def _by_hook(
+    scene: Scene, character: str, request: RecallRequest, memories: Sequence[Remembered]
+) -> dict[str, float]:
+    key = f"ranker {request.ranker}"
+    rank = hook_of(scene.hooks, key)
+    if rank is None:
+        known = [*BUILT_IN_RANKERS, *hook_names(scene.hooks, "ranker")]
+        repair = did_you_mean(request.ranker, known, f"The choices are {', '.join(known)}.")
+        raise InvalidError(f"there is no ranker {quoted(request.ranker)}.{repair}")
+    if not memories:
+        return {}
+    try:
+        given = list(rank(request.query or "", [memory_of(character, each) for each in memories]))
+    except HOOK_FAULTS as fault:
+        raise hook_failed(scene.hooks, key, character, scene.progress.tick, fault) from fault
+    if len(given) != len(memories) or not all(it is None or _is_score(it) for it in given):
+        wanted = f"it must give a list of {len(memories)} finite numbers, one for each memory."
+        raise hook_failed(scene.hooks, key, character, scene.progress.tick, wanted)
+    return {m.id: float(it) for m, it in zip(memories, given, strict=True) if it is not None}
+
+
+def _is_score(value: Any) -> bool:
+    """Any library's scalar will do."""
+    try:
+        return math.isfinite(value)
+    except (TypeError, ValueError, OverflowError):
+        return False
+
+
+def _filter(scene: Scene, mind: Mind, request: RecallRequest) -> Callable[[Remembered], bool]:
+    tags, types, least = set(request.tags), request.types, request.min_salience - EPSILON
+    since = -math.inf if request.since is None else to_ms(request.since)
+    until = math.inf if request.until is None else to_ms(request.until)
+    return lambda memory: (
+        memory.salience >= least
+        and since <= memory.created_ms <= until
+        and (not types or memory.type in types)
+        and tags.issubset(memory.tags)
+        and not (memory.claims and gated(scene.stage, mind, memory.claims))
+    )
+
+
+def _best(scores: Mapping[str, float], admits: Callable[[str], bool], count: float) -> list[str]:
+    """At least the first `count`. Scores equal to 9 decimals tie, and the lower id comes first."""
+    best: list[tuple[float, str]] = []
+    for name in sorted(scores, key=scores.__getitem__, reverse=True):
+        rank = -round(scores[name], 9)
+        if len(best) >= count and rank != best[-1][0]:
+            break
+        if admits(name):
+            best.append((rank, name))
+    return [name for _, name in sorted(best)]
+
+
+def recall(scene: Scene, request: RecallRequest) -> Page[RecalledMemory]:
+    character = scene.stage.character(request.character).id
+    mind, ranker, query = scene.mind(character), fold(request.ranker), request.query or ""
+    admits, memories = _filter(scene, mind, request), mind.memories
+    if ranker == "bm25" and mind.index and query.strip():
+        shut = (lambda claims: gated(scene.stage, mind, claims)) if mind.hidden else None
+        scores = mind.index.scores(query, mind.edit, memories, shut)
+    elif ranker in BUILT_IN_RANKERS:
+        scores = _by_terms(_terms(query), memories.values())
+    else:
+        scores = _by_hook(scene, character, request, list(filter(admits, mind.oldest_memories())))
+
+    def show(name: str) -> RecalledMemory:
+        fields = (*memory_fields(character, memories[name]), round(scores[name], 12))
+        return RecalledMemory(*fields)  # type: ignore[arg-type]
+
+    count = math.inf if request.limit is None else start_of(request) + request.limit + 1
+    return paged(scene, request, _best(scores, lambda name: admits(memories[name]), count), show)
+
+
+def memory_line(memory: Memory) -> str:
+    return f"- ({memory.type}, {memory.created_at[:10]}) {in_quotes(memory.content)}"
+
+
+def hydrate(scene: Scene, request: HydrateRequest) -> HydrateResult:
+    page = recall(scene, request)
+    lines = ["## What you remember", *map(memory_line, page.items)] if page.items else []
+    return HydrateResult(page.items, page.next_cursor, "\n".join(lines))

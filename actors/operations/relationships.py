@@ -1,0 +1,106 @@
+"""Relationships: how one character stands toward another, or toward a thing."""
+
+from attrs import asdict, field, frozen
+from msgspec.structs import replace
+
+from ..rules.learn import revised
+from ..state.draft import Draft
+from ..state.mind import Bond, Editor, Mind
+from ..state.world_state import Scene
+from ..values.errors import InvalidError
+from ..values.fields import CharacterRef, EntityRef, Label, Unit, entry
+from .base import Later, Listing, Page, Write, paged
+
+
+@frozen
+class Relationship:
+    """One character's, toward `entity_id`. `last_interaction` is a tick."""
+
+    entity_id: str
+    type: str | None
+    strength: float
+    trust: float
+    intimacy: float
+    interaction_count: int
+    attachment_style: str | None
+    last_interaction: int | None
+
+
+def relationship_of(bond: Bond) -> Relationship:
+    return Relationship(
+        bond.toward, bond.type, bond.strength, bond.trust, bond.intimacy, bond.interaction_count,
+        bond.attachment_style, bond.last_interaction,
+    )  # fmt: skip
+
+
+def bond_toward(mind: Mind, other: str, default_trust: float) -> Bond:
+    return mind.bonds.get(other) or Bond(other, len(mind.bonds), default_trust)
+
+
+def interact(editor: Editor, other: str, tick: int, default_trust: float) -> Bond:
+    bond = bond_toward(editor.mind, other, default_trust)
+    editor.make(replace(bond, interaction_count=bond.interaction_count + 1, last_interaction=tick))
+    return bond
+
+
+@frozen
+class RelationshipsRequest(Listing):
+    """A character's relationships, oldest first."""
+
+    character: CharacterRef
+
+
+def relationships(scene: Scene, request: RelationshipsRequest) -> Page[Relationship]:
+    mind = scene.mind(scene.stage.character(request.character).id)
+    return paged(scene, request, mind.oldest_bonds(), relationship_of)
+
+
+@frozen
+class Nudge:
+    """Amounts to add to a relationship. The sums are kept between 0 and 1."""
+
+    strength: float = 0.0
+    trust: float = 0.0
+    intimacy: float = 0.0
+
+
+@frozen
+class RelateRequest(Write):
+    """Set or nudge one character's relationship toward another, or toward a thing."""
+
+    character: CharacterRef
+    toward: EntityRef
+    type: Label | None = None
+    strength: Unit | None = None
+    trust: Unit | None = None
+    intimacy: Unit | None = None
+    attachment_style: Label | None = None
+    by: Nudge | None = field(default=None, converter=entry)
+
+
+def relate(draft: Draft, request: RelateRequest) -> Later[Relationship]:
+    stage = draft.stage
+    character, other = stage.active(request.character).id, stage.entity(request.toward).id
+    if character == other:
+        raise InvalidError(f"{character} cannot have a relationship toward itself.")
+    post = draft.post(character, _relate, other, request, stage.settings.default_trust)
+    return lambda: relationship_of(post.value)
+
+
+def _relate(editor: Editor, other: str, request: RelateRequest, default_trust: float) -> Bond:
+    bond: Bond = revised(
+        bond_toward(editor.mind, other, default_trust),
+        type=request.type,
+        strength=request.strength,
+        trust=request.trust,
+        intimacy=request.intimacy,
+        attachment_style=request.attachment_style,
+    )
+    for name, amount in asdict(request.by or Nudge()).items():
+        if amount:
+            # Rounded, so that 0.1 + 0.2 is not above a trigger's 0.3.
+            total = round(getattr(bond, name) + amount, 12)
+            bond = revised(bond, **{name: max(0.0, min(1.0, total))})
+    if bond != editor.mind.bonds.get(other):
+        editor.make(bond)
+    return bond

@@ -1,0 +1,183 @@
+"""The world as a whole: its status, its characters and its environment."""
+
+from itertools import islice
+from typing import Any
+
+from attrs import field, frozen
+
+from ..rules.emotion import Emotion, emotion_of
+from ..rules.learn import revised
+from ..state.draft import Draft
+from ..state.log import EventFilter
+from ..state.stage import SPACES, Entity, SpaceType, Stage
+from ..state.world_state import Scene
+from ..values.fields import Count, EntityRef
+from ..values.prose import unpacked
+from ..values.times import to_iso
+from .base import Done, Later, Read, Write
+from .events import Event, event_of
+from .relationships import Relationship, relationship_of
+
+
+@frozen
+class Environment:
+    weather: str | None = None
+    location: str | None = None
+    ambiance: str | None = None
+
+
+def environment_of(stage: Stage) -> Environment:
+    now = stage.environment
+    return Environment(now.weather, now.location, now.ambiance)
+
+
+@frozen
+class StatusRequest(Read):
+    """Where the story stands."""
+
+
+@frozen
+class Status:
+    """`digest` is a hash of the history that led here. `timescale` is what a tick is called."""
+
+    name: str
+    tick: int
+    time: str
+    phase: str
+    environment: Environment
+    seed: int
+    bookmark: str
+    digest: str
+    timescale: str
+
+
+def status(scene: Scene, _: StatusRequest | None = None) -> Status:
+    settings, progress = scene.stage.settings, scene.progress
+    return Status(
+        settings.name, progress.tick, to_iso(scene.time_ms), progress.phase,
+        environment_of(scene.stage), settings.seed, str(scene.mark), scene.mark.digest,
+        settings.timescale,
+    )  # fmt: skip
+
+
+@frozen
+class CharacterRequest(Read):
+    """A character, or a thing, as the author sees it."""
+
+    character: EntityRef
+
+
+@frozen
+class Character:
+    """Only a persona has `emotion`. On a trip, `space` is None and `heading_to` is the goal."""
+
+    id: str
+    name: str
+    type: str
+    space: str | None
+    profile: dict[str, Any]
+    emotion: Emotion | None
+    retired: bool
+    access: list[str]
+    members: list[str]
+    heading_to: str | None
+
+
+def character_fields(scene: Scene, entity: Entity) -> tuple[Any, ...]:
+    position = scene.stage.position(entity.id)
+    return (
+        entity.id, entity.name, entity.type, position.space, unpacked(entity.profile),
+        emotion_of(entity, scene.mind(entity.id)), entity.retired, list(entity.access),
+        list(entity.members), position.goal,
+    )  # fmt: skip
+
+
+def character(scene: Scene, request: CharacterRequest) -> Character:
+    return Character(*character_fields(scene, scene.stage.entity(request.character)))
+
+
+@frozen
+class SnapshotRequest(Read):
+    """The whole stage: spaces, connections, characters, things and the latest events."""
+
+    max_events: Count = 20
+
+
+@frozen
+class Space:
+    id: str
+    name: str
+    type: SpaceType
+    capacity: int | None
+    profile: dict[str, Any]
+    occupants: list[str]
+
+
+@frozen
+class SnapshotCharacter(Character):
+    """A character, with its relationships."""
+
+    relationships: list[Relationship] = field(kw_only=True)
+
+
+@frozen
+class Snapshot:
+    """Each connection has the keys that a scenario gives it."""
+
+    status: Status
+    spaces: list[Space]
+    connections: list[dict[str, Any]]
+    characters: list[SnapshotCharacter]
+    things: list[Character]
+    recent_events: list[Event]
+
+
+def snapshot(scene: Scene, request: SnapshotRequest) -> Snapshot:
+    stage = scene.stage
+
+    def with_relationships(entity: Entity) -> SnapshotCharacter:
+        bonds = [relationship_of(bond) for bond in scene.mind(entity.id).oldest_bonds()]
+        return SnapshotCharacter(*character_fields(scene, entity), relationships=bonds)
+
+    def space_of(it: Any) -> Space:
+        profile, occupants = unpacked(it.profile), stage.occupants(it.id)
+        return Space(it.id, it.name, it.type, it.capacity, profile, occupants)
+
+    latest = islice(scene.log.events(EventFilter(), newest_first=True), request.max_events)
+    return Snapshot(
+        status(scene),
+        [space_of(space) for space in stage.in_order(SPACES)],
+        [
+            {
+                "from": link.start,
+                "to": link.end,
+                "distance": link.distance,
+                "traversal_time": link.traversal_time,
+                "accessibility": link.accessibility,
+                "bidirectional": link.bidirectional,
+            }
+            for link in stage.all_links()
+        ],
+        [with_relationships(each) for each in stage.cast()],
+        [Character(*character_fields(scene, it)) for it in stage.in_order(frozenset({"thing"}))],
+        [event_of(event) for _, event in latest][::-1],
+    )
+
+
+@frozen
+class SetEnvironmentRequest(Write):
+    """Change what is given of the environment."""
+
+    weather: str | None = None
+    location: str | None = None
+    ambiance: str | None = None
+
+
+def set_environment(draft: Draft, request: SetEnvironmentRequest) -> Later[Done]:
+    before = draft.stage.environment
+    after = revised(
+        before, weather=request.weather, location=request.location, ambiance=request.ambiance
+    )
+    if after != before:
+        draft.change(after)
+    return Done

@@ -1,0 +1,178 @@
+"""Telling: the truth as the speaker has it, a lie, or something misremembered."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Literal
+
+from attrs import field, frozen
+from msgspec import Struct
+
+from ..rules.holds import HOLDS, stance
+from ..rules.learn import hear
+from ..state.claim_text import wording_of
+from ..state.claims import Claim
+from ..state.draft import Consult, Draft, Post
+from ..state.holdings import Source
+from ..state.hooks import hook_of
+from ..state.log import Breached, Logged, Told
+from ..state.mind import Editor, Mind
+from ..state.stage import Canon
+from ..values.convert import INTERNAL
+from ..values.errors import InvalidError, RefusedError, quoted
+from ..values.fields import CharacterRef, ClaimRef, Unit
+from ..values.prose import Prose
+from .base import Later, Write, once_each
+from .relationships import bond_toward, interact
+
+
+@frozen
+class TellRequest(Write):
+    """One character tells one or more others a claim that it holds, or with `lie`, any claim.
+
+    Each hearer is offered the speaker's confidence, or `confidence`, times its trust in them.
+    """
+
+    speaker: CharacterRef
+    to: CharacterRef | Sequence[CharacterRef]
+    claim: ClaimRef
+    lie: bool = False
+    confidence: Unit | None = None
+
+
+@frozen
+class GossipRequest(TellRequest):
+    """A telling in which the speaker may say something other than what it holds."""
+
+    held: Claim = field(kw_only=True, metadata=INTERNAL)
+    said: Claim | None = field(default=None, metadata=INTERNAL)
+
+
+@frozen
+class Hearer:
+    """`confidence` is the hearer's in the claim afterwards: 0 if it dismissed the telling."""
+
+    id: str
+    believed: bool
+    confidence: float
+
+
+@frozen
+class TellWarning:
+    kind: Literal["secret_breach"]
+    fact: str
+    hearer: str
+
+
+@frozen
+class TellResult:
+    event_id: str
+    hearers: list[Hearer]
+    warnings: list[TellWarning]
+
+
+@frozen
+class Telling:
+    """What the `believe` hook is told. `confidence` is the usual offer, with `trust` counted in."""
+
+    speaker: str
+    claim: str
+    confidence: float
+    trust: float
+
+
+class _Words(Struct, frozen=True, gc=False):
+    claim: Claim
+    speaker: str
+    confidence: float
+    salience: float
+    cause: Source
+    default_trust: float
+    public: Sequence[Canon]
+    wording: Prose | None
+
+
+def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
+    stage, to = draft.stage, request.to
+    speaker = stage.active(request.speaker).id
+    if isinstance(to, str):
+        hearers: tuple[str, ...] = (stage.active(to).id,)
+    else:
+        hearers = once_each(stage.active(name).id for name in to)
+    if not hearers or speaker in hearers:
+        raise InvalidError("a telling is to one or more characters other than the speaker.")
+    claim = request.held if isinstance(request, GossipRequest) else draft.stated(request.claim)
+    if request.lie:
+        confidence, salience, told = 1.0, 0.5, Told(claim, None)
+        wording = wording_of(stage, claim)
+    else:
+        holds_as, held = stance(stage, draft.mind_on(speaker, claim.topic), claim)
+        if held is None or holds_as not in HOLDS:
+            fault = "cannot recall" if holds_as == "withheld" else "does not hold"
+            repair = (
+                "" if isinstance(request, GossipRequest) else " To say it anyway, add `lie: true`."
+            )
+            raise RefusedError(f"{speaker} {fault} {quoted(claim.text)}.{repair}")
+        said, row = request.said if isinstance(request, GossipRequest) else None, held.row
+        claim, confidence, salience = said or claim, held.confidence, row.salience
+        held_as = None if row.claim.text == claim.text else row.claim
+        told = Told(claim, row.source, held_as, said is not None)
+        wording = row.wording
+
+    carried, space = (claim.text,), stage.space_of(speaker)
+    seen: dict[str, tuple[str, ...]] = {
+        speaker: (*carried, told.held_as.text) if told.held_as else carried
+    }
+    for hearer in hearers:
+        seen[hearer] = carried
+        space = space if space and space == stage.space_of(hearer) else None
+    target = hearers[0] if len(hearers) == 1 else None
+    event = Logged(
+        draft.next_event_id(), "tell", draft.progress.tick, draft.time_ms, seen, space, speaker,
+        target, hearers, told, None, wording,
+    )  # fmt: skip
+    draft.entry.logged[event.id] = event
+    words = _Words(
+        claim,
+        speaker,
+        confidence if request.confidence is None else request.confidence,
+        salience,
+        Source("told", event.tick, event.id, speaker),
+        stage.settings.default_trust,
+        stage.public.get(claim.topic, ()),
+        wording,
+    )
+    posts = []
+    for hearer in hearers:
+        posts.append(post := Post(hearer, _listen, (words,), (claim.topic,)))
+        spoke = Post(speaker, interact, (hearer, event.tick, words.default_trust), ())
+        draft.outbox += post, spoke
+        if hook_of(draft.hooks, "believe"):
+            post.consult = Consult("believe", partial(_telling, words))
+
+    secret = stage.secrets and stage.secret(claim)
+    breaches: list[Breached] = []
+    if secret and speaker in secret.circle:
+        breaches = [Breached(secret.id, speaker, h) for h in hearers if h not in secret.circle]
+        draft.entry.noted += breaches
+    return partial(_result, event.id, posts, breaches)
+
+
+def _result(event: str, posts: list[Post[float | None]], breaches: list[Breached]) -> TellResult:
+    return TellResult(
+        event,
+        [Hearer(post.character, post.value is not None, post.value or 0.0) for post in posts],
+        [TellWarning("secret_breach", breach.fact, breach.hearer) for breach in breaches],
+    )
+
+
+def _telling(words: _Words, hearer: Mind) -> Telling:
+    trust = bond_toward(hearer, words.speaker, words.default_trust).trust
+    return Telling(words.speaker, words.claim.text, words.confidence * trust, trust)
+
+
+def _listen(editor: Editor, words: _Words, chosen: float | None = None) -> float | None:
+    trust = interact(editor, words.speaker, words.cause.tick, words.default_trust).trust
+    offer = words.confidence * trust if chosen is None else chosen
+    return hear(
+        editor, words.claim, offer, words.salience, words.cause, words.public, words.wording
+    )

@@ -1,0 +1,77 @@
+"""Changing a character or a thing that exists."""
+
+from collections.abc import Sequence
+
+from attrs import frozen
+from msgspec.structs import replace
+
+from ..rules.learn import revised
+from ..state.draft import Draft
+from ..state.stage import (
+    Entity,
+    Position,
+    Stage,
+)
+from ..values.errors import ConflictError, InvalidError, quoted
+from ..values.fields import CharacterRef, Data, Door, EntityRef, Label
+from ..values.prose import packed
+from .base import Done, Later, Write, once_each
+from .status import Character, character_fields
+
+
+def claim_name(stage: Stage, name: str, for_id: str) -> None:
+    """Names are unique, and none is another's id."""
+    other = stage.lookup(name)
+    if other and other.id != for_id:
+        raise ConflictError(f"{quoted(name)} already refers to {other.id}. Names are unique.")
+
+
+def members_of(stage: Stage, group: Entity, members: Sequence[str]) -> tuple[str, ...]:
+    if members and group.type != "group":
+        raise InvalidError(f"only a group has members, and {group.id} is a {group.type}.")
+    return once_each(stage.character(member).id for member in members)
+
+
+@frozen
+class UpdateRequest(Write):
+    """Replace a character's name, profile, access or members."""
+
+    character: EntityRef
+    name: Label | None = None
+    profile: Data | None = None
+    access: Sequence[Door] | None = None
+    members: Sequence[CharacterRef] | None = None
+
+
+def update(draft: Draft, request: UpdateRequest) -> Later[Character]:
+    stage = draft.stage
+    before = stage.entity(request.character)
+    if request.name:
+        claim_name(stage, request.name, before.id)
+    after = revised(
+        before,
+        name=request.name,
+        access=None if request.access is None else once_each(request.access),
+        members=None if request.members is None else members_of(stage, before, request.members),
+    )
+    if request.profile is not None:
+        after = replace(after, profile=packed(request.profile))
+    if after != before:
+        draft.change(after)
+    result = Character(*character_fields(draft, after))
+    return lambda: result
+
+
+@frozen
+class RetireRequest(Write):
+    """A character leaves its space and takes no further part. What it held stays readable."""
+
+    character: CharacterRef
+
+
+def retire(draft: Draft, request: RetireRequest) -> Later[Done]:
+    leaver = draft.stage.character(request.character)
+    if not leaver.retired:
+        draft.change(Position(leaver.id))
+        draft.change(replace(leaver, retired=True))
+    return Done

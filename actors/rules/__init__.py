@@ -1,0 +1,1 @@
+"""The rules of docs/concepts.md, as pure functions."""

@@ -1,0 +1,272 @@
+"""The conditions of triggers."""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, ClassVar, Literal
+
+from attrs import frozen
+
+from ..state.log import CLOCK, STAGE
+from ..state.world_state import Scene
+from ..values import limits
+from ..values.convert import as_mapping, chosen, converter, fields_as_input, picked
+from ..values.errors import InvalidError, NotFoundError, Problem, ProblemsError
+from ..values.fields import (
+    Amount,
+    CharacterRef,
+    ClaimRef,
+    Count,
+    EntityRef,
+    Label,
+    Ref,
+    SpaceRef,
+    Unit,
+    spellings,
+)
+from .emotion import mood_of
+from .holds import within_reach
+from .learn import EPSILON
+
+ALWAYS = "any write"
+
+
+class Condition:
+    """`{type, …}`. Its references are ids by the time that it is checked."""
+
+    __slots__ = ()
+    TYPES: ClassVar[dict[str, type["Condition"]]] = {}
+    type_name: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        if "type_name" in vars(cls):
+            Condition.TYPES[cls.type_name] = cls
+
+    def is_true(self, scene: Scene, ask: "Asker") -> bool:
+        """What the world has yet to declare makes a condition false."""
+        try:
+            return self._is_true(scene, ask)
+        except NotFoundError:
+            return False
+
+    def _is_true(self, scene: Scene, ask: "Asker") -> bool:
+        raise NotImplementedError
+
+    def watches(self) -> Iterable[str]:
+        """What a write must touch for the answer to change: an actor, an entity or a tally."""
+        return [key for part in self.parts() for key in part.watches()]
+
+    def parts(self) -> Sequence["Condition"]:
+        return ()
+
+    def depth(self) -> int:
+        return 1 + max((part.depth() for part in self.parts()), default=0)
+
+    def as_input(self) -> dict[str, Any]:
+        return {"type": self.type_name, **fields_as_input(self)}
+
+
+class Asker(dict[str, bool]):
+    """The answers of the user's conditions, by name."""
+
+
+def _past(value: float, above: float | None, below: float | None) -> bool:
+    return (above is None or value > above) and (below is None or value < below)
+
+
+def _bounds_meet(above: float | None, below: float | None) -> None:
+    if above is not None and below is not None and above >= below:
+        raise InvalidError(f"nothing is both above {above:g} and below {below:g}. Try `any`.")
+
+
+@frozen
+class EventCount(Condition):
+    """At least `threshold` events of the type have happened."""
+
+    type_name = "event_count"
+    event_type: Label
+    threshold: Count
+
+    def _is_true(self, scene: Scene, ask: Asker) -> bool:
+        return sum(scene.stage.tallies.get(key, 0) for key in self.watches()) >= self.threshold
+
+    def watches(self) -> Iterable[str]:
+        return [f"type {spelling}" for spelling in spellings(self.event_type)]
+
+
+@frozen
+class TimeElapsed(Condition):
+    """At least that much story time has passed."""
+
+    type_name = "time_elapsed"
+    seconds: Amount
+
+    def _is_true(self, scene: Scene, ask: Asker) -> bool:
+        return round(scene.progress.tick * scene.stage.settings.seconds_per_tick, 9) >= self.seconds
+
+    def watches(self) -> Iterable[str]:
+        return [CLOCK]
+
+
+@frozen
+class RelationshipIs(Condition):
+    """a's relationship toward b exists, and is strictly past every bound given."""
+
+    type_name = "relationship"
+    entity_a: CharacterRef
+    entity_b: EntityRef
+    field: Literal["strength", "trust", "intimacy", "interaction_count"] = "strength"
+    above: float | None = None
+    below: float | None = None
+
+    def __attrs_post_init__(self) -> None:
+        _bounds_meet(self.above, self.below)
+
+    def _is_true(self, scene: Scene, ask: Asker) -> bool:
+        bond = scene.mind(self.entity_a).bonds.get(self.entity_b)
+        return bond is not None and _past(getattr(bond, self.field), self.above, self.below)
+
+    def watches(self) -> Iterable[str]:
+        return [self.entity_a]
+
+
+@frozen
+class PersonaEmotion(Condition):
+    """A persona's emotion is strictly past every bound given."""
+
+    type_name = "persona_emotion"
+    entity: Annotated[str, Ref("persona")]
+    dimension: Literal["V", "A", "D"]
+    above: float | None = None
+    below: float | None = None
+
+    def __attrs_post_init__(self) -> None:
+        _bounds_meet(self.above, self.below)
+
+    def _is_true(self, scene: Scene, ask: Asker) -> bool:
+        mood = mood_of(scene.stage.character(self.entity), scene.mind(self.entity))
+        value = getattr(mood, self.dimension.lower(), None)
+        return value is not None and _past(value, self.above, self.below)
+
+    def watches(self) -> Iterable[str]:
+        return [self.entity]
+
+
+@frozen
+class Holds(Condition):
+    """`holds` is true, at `min_confidence` or more."""
+
+    type_name = "holds"
+    holder: CharacterRef
+    claim: ClaimRef
+    min_confidence: Unit = 0.0
+
+    def _is_true(self, scene: Scene, ask: Asker) -> bool:
+        mind = scene.mind(scene.stage.character(self.holder).id)
+        belief = within_reach(scene.stage, mind, scene.claim(self.claim))
+        return belief is not None and belief.confidence >= self.min_confidence - EPSILON
+
+    def watches(self) -> Iterable[str]:
+        return [self.holder, STAGE]
+
+
+@frozen
+class InSpace(Condition):
+    """The entity is in the space."""
+
+    type_name = "in_space"
+    entity: EntityRef
+    space: SpaceRef
+
+    def _is_true(self, scene: Scene, ask: Asker) -> bool:
+        return scene.stage.space_of(self.entity) == self.space
+
+    def watches(self) -> Iterable[str]:
+        return [self.entity]
+
+
+@frozen
+class InPhase(Condition):
+    """That is the current phase."""
+
+    type_name = "phase"
+    phase: Label
+
+    def _is_true(self, scene: Scene, ask: Asker) -> bool:
+        return scene.progress.phase == self.phase
+
+    def watches(self) -> Iterable[str]:
+        return [CLOCK]
+
+
+@frozen
+class AllOf(Condition):
+    """Every one of the conditions is true."""
+
+    type_name = "all"
+    conditions: Sequence[Condition]
+
+    def _is_true(self, scene: Scene, ask: Asker) -> bool:
+        return all(part.is_true(scene, ask) for part in self.conditions)
+
+    def parts(self) -> Sequence[Condition]:
+        return self.conditions
+
+
+@frozen
+class AnyOf(Condition):
+    """At least `at_least` of the conditions are true."""
+
+    type_name = "any"
+    conditions: Sequence[Condition]
+    at_least: Count = 1
+
+    def _is_true(self, scene: Scene, ask: Asker) -> bool:
+        return sum(part.is_true(scene, ask) for part in self.conditions) >= self.at_least
+
+    def parts(self) -> Sequence[Condition]:
+        return self.conditions
+
+
+@frozen
+class Not(Condition):
+    """The condition is false."""
+
+    type_name = "not"
+    condition: Condition
+
+    def _is_true(self, scene: Scene, ask: Asker) -> bool:
+        return not self.condition.is_true(scene, ask)
+
+    def parts(self) -> Sequence[Condition]:
+        return [self.condition]
+
+
+@frozen
+class HookSays(Condition):
+    """The user's `condition` hook of that name says so."""
+
+    type_name = "hook"
+    name: Annotated[str, Ref("condition")]
+
+    def _is_true(self, scene: Scene, ask: Asker) -> bool:
+        return ask[self.name]
+
+    def watches(self) -> Iterable[str]:
+        return [ALWAYS]
+
+
+def _read_condition(value: Any, _: Any) -> Condition:
+    name, rest = picked(as_mapping(value), "type")
+    if name is None:
+        text = f"is required: one of {', '.join(Condition.TYPES)}."
+        raise ProblemsError([Problem(("type",), text, of_key=True)])
+    try:
+        kind = chosen(name, Condition.TYPES, "type of condition")
+    except ProblemsError as found:
+        raise ProblemsError(found.under("type")) from None
+    condition = converter.structure(rest, kind)
+    if condition.depth() > limits.NESTING:
+        raise RecursionError
+    return condition
+
+
+converter.register_structure_hook_func(lambda kind: kind is Condition, _read_condition)

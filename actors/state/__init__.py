@@ -1,0 +1,1 @@
+"""What each actor owns, and the records that change it."""

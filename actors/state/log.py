@@ -1,0 +1,212 @@
+"""What history holds beyond the views, and the questions that rules may put to it."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from msgspec import Struct, field
+
+from ..values.prose import Prose
+from ..values.record import Record, Tagged
+from .claims import Claim
+from .holdings import Source
+
+T = TypeVar("T")
+
+# Actors are stored under their ids. An id is one word, so no character can have either of these.
+CLOCK = "the clock"
+STAGE = "the stage"
+
+
+class Told(Record, frozen=True):
+    """What was said in a telling. All but the claim is for `why` alone."""
+
+    claim: Claim
+    basis: Source | None
+    """How the speaker came by what it said; None for a lie."""
+    held_as: Claim | None = None
+    """What the speaker held, if it said something else."""
+    mutated: bool = False
+
+
+class Captured(Record, frozen=True):
+    importance: float
+    source: str
+    session: str | None
+    world: str | None
+    metadata: Prose | None
+    idempotency_key: str | None
+
+
+class Logged(Record, frozen=True):
+    """An event. `seen` gives, for each character who saw it, the claims that it carried."""
+
+    id: str
+    type: str
+    tick: int
+    time_ms: int
+    seen: dict[str, tuple[str, ...]]
+    space: str | None = None
+    source: str | None = None
+    target: str | None = None
+    participants: tuple[str, ...] = ()
+    told: Told | None = None
+    payload: Prose | None = None
+    content: Prose | None = None
+    character: str | None = None
+    captured: Captured | None = None
+    provenance: Prose | None = None
+    appraisal: dict[str, float] | None = None
+    private: bool = False
+
+
+class Fired(Tagged, frozen=True, tag="fired"):
+    """`condition` is as in a scenario, in JSON. The file has no scenario to look it up in."""
+
+    trigger: str
+    phase: str | None
+    condition: str
+
+
+class Skipped(Tagged, frozen=True, tag="skipped"):
+    """A write that the world refused. `origin` is `beat`, `trigger` or `turn`, and `name` the
+    beat's index in the script, the trigger's id or the character's."""
+
+    origin: str
+    name: str
+    operation: str
+    kind: str
+    reason: str
+
+
+class Breached(Tagged, frozen=True, tag="breach"):
+    fact: str
+    speaker: str
+    hearer: str
+
+
+Note = Fired | Skipped | Breached
+"""Remarks on a moment. They follow from its changes, and stay out of the digest."""
+
+
+class Attempt(NamedTuple):
+    fingerprint: bytes
+    result: bytes
+    until_tick: int | None = None
+    """Set while an `advance` has ticks still to play."""
+
+
+class EventFilter(NamedTuple):
+    character: str | None = None
+    types: Collection[str] = ()
+    space: str | None = None
+    session: str | None = None
+
+    def admits(self, event: Logged) -> bool:
+        return (
+            (self.character is None or self.character in event.seen)
+            and (not self.types or event.type in self.types)
+            and self.space in (None, event.space)
+            and self.session in (None, event.captured and event.captured.session)
+        )
+
+
+class Log(Protocol):
+    """The history that leads to one moment."""
+
+    def events(
+        self, where: EventFilter, *, newest_first: bool = False, start: int = 0
+    ) -> Iterator[tuple[int, Logged]]:
+        """Events with their keys, which rise with time. `start` is the least key wanted."""
+
+    def event(self, name: str) -> Logged | None: ...
+
+    def owner(self, key: str) -> str | None:
+        """The character that `memory <id>` or `session <id>` belongs to."""
+
+    def attempt(self, key: str) -> Attempt | None: ...
+
+    def changes(self, actor: str) -> Iterator[tuple[int, Sequence[Any]]]:
+        """An actor's changes with their ticks, oldest first."""
+
+    def notes(self) -> Iterator[tuple[int, Note]]: ...
+
+
+def changes_of(log: Log, actor: str, kind: type[T]) -> Iterator[tuple[int, T]]:
+    """An actor's changes of one kind with their ticks, oldest first."""
+    for tick, changes in log.changes(actor):
+        for change in changes:
+            if isinstance(change, kind):
+                yield tick, change
+
+
+class _NoHistory:
+    def events(self, *_: object, **__: object) -> Iterator[Any]:
+        return iter(())
+
+    def event(self, *_: object, **__: object) -> None:
+        return None
+
+    changes = notes = events
+    owner = attempt = event
+
+
+NO_HISTORY: Log = _NoHistory()
+EVENT_BITS = 24
+"""An event's key is its moment's number, and then this many bits for its place in the moment."""
+
+
+class Entry(Struct):
+    """Everything that one moment adds to history. Until it is saved, it is a `Log` over `base`."""
+
+    base: Log
+    number: int
+    tick: int
+    changed: list[tuple[str, Sequence[Any]]] = field(default_factory=list)
+    logged: dict[str, Logged] = field(default_factory=dict)
+    noted: list[Note] = field(default_factory=list)
+    owners: dict[str, str] = field(default_factory=dict)
+    attempts: dict[str, Attempt] = field(default_factory=dict)
+
+    def sizes(self) -> tuple[int, int, int, int, int]:
+        return (
+            len(self.changed),
+            len(self.noted),
+            len(self.logged),
+            len(self.owners),
+            len(self.attempts),
+        )
+
+    def cut_back(self, sizes: tuple[int, int, int, int, int]) -> None:
+        del self.changed[sizes[0] :], self.noted[sizes[1] :]
+        parts: list[dict[str, Any]] = [self.logged, self.owners, self.attempts]
+        for part, size in zip(parts, sizes[2:], strict=True):
+            while len(part) > size:
+                part.popitem()
+
+    def events(
+        self, where: EventFilter, *, newest_first: bool = False, start: int = 0
+    ) -> Iterator[tuple[int, Logged]]:
+        keyed = enumerate(self.logged.values(), self.number << EVENT_BITS)
+        own = [(key, event) for key, event in keyed if key >= start and where.admits(event)]
+        if newest_first:
+            yield from reversed(own)
+        yield from self.base.events(where, newest_first=newest_first, start=start)
+        if not newest_first:
+            yield from own
+
+    def event(self, name: str) -> Logged | None:
+        return self.logged.get(name) or self.base.event(name)
+
+    def owner(self, key: str) -> str | None:
+        return self.owners.get(key) or self.base.owner(key)
+
+    def attempt(self, key: str) -> Attempt | None:
+        return self.attempts.get(key) or self.base.attempt(key)
+
+    def changes(self, actor: str) -> Iterator[tuple[int, Sequence[Any]]]:
+        yield from self.base.changes(actor)
+        yield from ((self.tick, changes) for name, changes in self.changed if name == actor)
+
+    def notes(self) -> Iterator[tuple[int, Note]]:
+        yield from self.base.notes()
+        yield from ((self.tick, note) for note in self.noted)

@@ -1,0 +1,88 @@
+"""The world at one moment, as reads see it."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from ..values.errors import NotFoundError, quoted
+from ..values.fields import ClaimRef
+from .claim_text import parse_claim
+from .claims import Claim
+from .clock_state import Progress
+from .hooks import Hooks
+from .log import NO_HISTORY, Log
+from .mind import BLANK, Mind
+from .stage import Stage
+
+
+class Bookmark(NamedTuple):
+    number: int
+    digest: str
+    """The start of the moment's digest, which tells one world's moments from another's."""
+    rewinds: int
+
+    def __str__(self) -> str:
+        return f"m{self.number}-{self.digest[:8]}-r{self.rewinds}"
+
+    @classmethod
+    def read(cls, text: str) -> "Bookmark":
+        match = re.fullmatch(r"m([0-9]{1,11})-([0-9a-f]{8})-r([0-9]{1,11})", text.strip())
+        if not match:
+            repair = " A tick is a number, not text." if text.isdigit() else ""
+            raise NotFoundError(f"this world never had the bookmark {quoted(text)}.{repair}")
+        return cls(int(match[1]), match[2], int(match[3]))
+
+
+class Scene:
+    """Subclasses say where the views come from: the present, the file, or a draft."""
+
+    stage: Stage
+    progress: Progress
+    log: Log
+    mark: Bookmark
+    """The moment, with its whole digest."""
+    hooks: Hooks
+
+    def mind(self, name: str) -> Mind:
+        raise NotImplementedError
+
+    def at(self, when: int | str) -> "Scene":
+        """The world at a tick or a bookmark."""
+        raise NotImplementedError
+
+    def future(self) -> "tuple[Scene, Log] | None":
+        """The present and what has happened since, if this is a moment on the way to it."""
+        return None
+
+    def vocabularies(self) -> Iterable[Callable[[], Stage]]:
+        """Stages that know what the story declares later."""
+        return ()
+
+    def claim(self, given: ClaimRef) -> Claim:
+        """A read may ask about a fact that is still to come: nobody holds it yet."""
+        try:
+            return parse_claim(self.stage, given)
+        except NotFoundError as error:
+            for later in self.vocabularies():
+                try:
+                    return parse_claim(later(), given)
+                except NotFoundError:
+                    continue
+            raise error from None
+
+    @property
+    def time_ms(self) -> int:
+        return self.stage.settings.time_ms(self.progress.tick)
+
+
+class _Blank(Scene):
+    def mind(self, name: str) -> Mind:
+        return BLANK
+
+
+def blank_scene(hooks: Hooks) -> Scene:
+    """The world before anything has happened."""
+    scene = _Blank()
+    scene.stage, scene.progress, scene.mark = Stage(), Progress(), Bookmark(0, "", 0)
+    scene.hooks, scene.log = hooks, NO_HISTORY
+    return scene

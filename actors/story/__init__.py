@@ -1,1 +1,0 @@
-"""Pure values and rules. Nothing here waits, or knows of a file."""

@@ -1,0 +1,1 @@
+"""What a tick, a write or the set-up runs."""

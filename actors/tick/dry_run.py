@@ -1,0 +1,130 @@
+"""Checking a scenario without running it, so that all its faults can be named at once."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from attrs import evolve
+from rpds import HashTrieMap
+
+from ..definition.scenario import Scenario
+from ..operations.declare import EnsureRequest, declare
+from ..operations.facts import establish
+from ..operations.holdings_write import CommitRequest
+from ..operations.references import References
+from ..operations.steps import BatchRequest, Step
+from ..operations.update import UpdateRequest
+from ..state.draft import Draft
+from ..state.world_state import blank_scene
+from ..values.errors import (
+    EvenfallError,
+    KeyPath,
+    Problem,
+    ProblemsError,
+    note_problem,
+    problem_of,
+    quoted,
+)
+from .set_up import set_up
+
+
+def _writes(steps: Sequence[Step], *path: str | int) -> Iterator[tuple[KeyPath, Any]]:
+    """Every request in some steps, however deep in batches and triggers."""
+    for index, step in enumerate(steps):
+        place = (*path, index, step.operation.name)
+        requests: list[tuple[KeyPath, Any]] = [(place, step.request)]
+        if isinstance(step.request, BatchRequest):
+            items = enumerate(step.request.ops)
+            requests = [
+                ((*place, "ops", n, "params"), it.step.request) for n, it in items if it.step
+            ]
+        for place, request in requests:
+            yield place, request
+            for n, trigger in enumerate(getattr(request, "triggers", ())):
+                yield from _writes(trigger.then, *place, "triggers", n, "then")
+
+
+def later_writes(scenario: Scenario) -> list[tuple[KeyPath, Any]]:
+    """The requests of the script, in order of tick, and then those of the triggers."""
+    later = list(_writes(scenario.script, "script"))
+    later.sort(key=lambda write: scenario.script[int(write[0][1])].at)
+    for index, trigger in enumerate(scenario.triggers):
+        later += _writes(trigger.then, "triggers", index, "then")
+    return later
+
+
+def _declare_later(draft: Draft, scenario: Scenario) -> list[Problem]:
+    """Add to the stage what beats and triggers will declare."""
+    later = later_writes(scenario)
+    problems: list[Problem] = []
+    for path, request in later:
+        if isinstance(request, EnsureRequest):
+            draft.problems = []
+            try:
+                declare(draft, request, late=True)
+            except ProblemsError:
+                pass
+            except EvenfallError as error:
+                draft.problems.append(problem_of(error))
+            # What is missing may yet be declared, and is looked for again at the end.
+            found = (it for it in draft.problems if it.kind != "not_found")
+            for problem in found:
+                note_problem(problems, problem._replace(path=(*path, *problem.path)))
+    draft.problems = None
+    for _, request in later:
+        if isinstance(request, UpdateRequest) and request.name:
+            if entity := draft.stage.lookup(request.character):
+                draft.stage.names = draft.stage.names.insert(request.name, entity.id)
+        elif isinstance(request, CommitRequest):
+            for fact in request.facts:
+                with suppress(EvenfallError):
+                    establish(draft, evolve(fact, known_by=()), {})
+    return problems
+
+
+def rehearsed(scenario: Scenario) -> tuple[Scenario, list[Problem]]:
+    """The scenario with ids in place of names, and all that is wrong with it."""
+    try:
+        return _rehearsed(scenario)
+    except ProblemsError as enough:
+        return scenario, list(enough.problems)
+
+
+def _rehearsed(scenario: Scenario) -> tuple[Scenario, list[Problem]]:
+    draft = Draft(blank_scene(scenario.code), HashTrieMap(), 1)
+    draft.problems = problems = list[Problem]()
+    with draft.part():
+        set_up(draft, scenario)
+    references = References(draft.stage, scenario.code)
+    # Where an entry is at fault, a closer look names each field that is.
+    for section, index in {p.path[:2] for p in problems if p.path[:1] in _ENTRIES}:
+        references.resolved(getattr(scenario, str(section))[index], section, index)
+    closer = {problem.path[:2] for problem in references.problems}
+    problems = [problem for problem in problems if problem.path[:2] not in closer]
+
+    problems += _declare_later(draft, scenario)
+    seen: set[str] = set()
+    for index, trigger in enumerate(scenario.triggers):
+        if trigger.id in seen:
+            problems.append(
+                Problem(("triggers", index), f"{quoted(trigger.id)} is declared twice.")
+            )
+        seen.add(trigger.id)
+    resolved = evolve(
+        scenario,
+        behaviours=tuple(
+            references.resolved(behaviour, "behaviours", index, behaviour.name)
+            for index, behaviour in enumerate(scenario.behaviours)
+        ),
+        triggers=references.resolved(scenario.triggers, "triggers"),
+        script=references.resolved(scenario.script, "script"),
+        expect=tuple(
+            evolve(it, is_=references.pattern(it.is_, ("expect", index, "is"), it.operation.name))
+            for index, it in enumerate(references.resolved(scenario.expect, "expect"))
+        ),
+        declared=draft.stage,
+    )
+    return resolved, problems + references.problems
+
+
+_ENTRIES = (("facts",), ("holdings",), ("relationships",))

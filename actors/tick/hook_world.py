@@ -1,0 +1,32 @@
+"""The world as the `condition` and `on_phase` hooks see it."""
+
+from typing import Any
+
+from ..operations.base import Call, Operation, ReadOperation, WriteOperation
+from ..operations.table import Reads, StoryWrites
+from ..state.world_state import Scene
+
+
+class WorldView(Reads):
+    """Every read, called without await, on the state that the transaction has reached."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+
+    def _read(self, operation: ReadOperation[..., Any], request: Any) -> Any:
+        return operation.answer(self._scene, request)
+
+
+class PhaseWorld(WorldView, StoryWrites):
+    """Reads, and writes that are queued: they join the transaction when the hook returns."""
+
+    def __init__(self, scene: Scene, queue: list[Call]) -> None:
+        super().__init__(scene)
+        self._queue = queue
+
+    def _write(self, operation: WriteOperation[..., Any], request: Any) -> None:
+        self._queue.append(Call(operation, request))
+
+    @classmethod
+    def _returns(cls, operation: Operation[..., Any]) -> Any:
+        return None if isinstance(operation, WriteOperation) else operation.result

@@ -1,0 +1,121 @@
+"""What subscribers are told after each write is saved."""
+
+from collections import deque
+from collections.abc import Callable, Container, Iterable, Iterator
+from typing import Any, Literal, get_args
+
+from attrs import frozen
+
+from ..operations.events import Event, event_of
+from ..operations.why import HoldingChange, change_name
+from ..state.clock_state import Ticked
+from ..state.holdings import Dismissed, Ended, Held
+from ..state.log import CLOCK, STAGE, Entry, Fired, Skipped
+
+NoticeKind = Literal["tick", "event", "trigger", "belief", "skipped", "rewind", "lagged"]
+KINDS: frozenset[NoticeKind] = frozenset(get_args(NoticeKind))
+BACKLOG = 10_000
+"""How many notices a subscriber may fall behind before the oldest are dropped."""
+_FIELDS = {
+    "event": ("event",),
+    "trigger": ("trigger", "phase"),
+    "belief": ("holder", "claim", "change"),
+    "skipped": ("origin", "beat", "trigger", "character", "operation", "error", "reason"),
+    "lagged": ("dropped",),
+}
+
+
+@frozen
+class Notice:
+    """Something that has happened. Which of the later fields are set depends on `kind`.
+
+    What was skipped has an `origin`: a `beat` (its index in the script), a `trigger`, or a
+    `character`'s turn. `error` is the kind of error, and `reason` its message.
+    """
+
+    kind: NoticeKind
+    tick: int
+    bookmark: str
+    event: Event | None = None
+    trigger: str | None = None
+    phase: str | None = None
+    holder: str | None = None
+    claim: str | None = None
+    change: HoldingChange | None = None
+    origin: str | None = None
+    beat: int | None = None
+    character: str | None = None
+    operation: str | None = None
+    error: str | None = None
+    reason: str | None = None
+    dropped: int | None = None
+
+
+def on_the_wire(notice: Notice) -> dict[str, Any]:
+    names = ("kind", "tick", "bookmark", *_FIELDS.get(notice.kind, ()))
+    return {name: getattr(notice, name) for name in names}
+
+
+def skip_notice(note: Skipped, tick: int, bookmark: str) -> Notice:
+    return Notice(
+        "skipped", tick, bookmark, origin=note.origin, operation=note.operation, error=note.kind,
+        reason=note.reason, beat=int(note.name) if note.origin == "beat" else None,
+        trigger=note.name if note.origin == "trigger" else None,
+        character=note.name if note.origin == "turn" else None,
+    )  # fmt: skip
+
+
+def notices_of(
+    entry: Entry,
+    bookmark: str,
+    kinds: Container[str],
+    paced: Callable[[Iterable[Any]], Iterable[Any]],
+) -> Iterator[Notice]:
+    """A moment's events, then its beliefs, then its skips and firings, and last its tick."""
+    tick = entry.tick
+    for event in paced(entry.logged.values()) if "event" in kinds else ():
+        yield Notice("event", tick, bookmark, event_of(event))
+    for holder, changes in paced(entry.changed) if "belief" in kinds else ():
+        for it in changes if holder not in (CLOCK, STAGE) else ():
+            if isinstance(it, Ended | Dismissed) or (
+                isinstance(it, Held) and it.change not in ("kept", "faded")
+            ):
+                claim, change = it.claim.text, change_name(it)
+                yield Notice("belief", tick, bookmark, holder=holder, claim=claim, change=change)
+    for note in entry.noted:
+        if isinstance(note, Fired) and "trigger" in kinds:
+            yield Notice("trigger", tick, bookmark, trigger=note.trigger, phase=note.phase)
+        elif isinstance(note, Skipped) and "skipped" in kinds:
+            yield skip_notice(note, tick, bookmark)
+    clock = (it for actor, changes in entry.changed if actor == CLOCK for it in changes)
+    if "tick" in kinds and any(isinstance(it, Ticked) for it in clock):
+        yield Notice("tick", tick, bookmark)
+
+
+class Backlog:
+    """One subscriber's unread notices. It is not locked: its owner sees to that."""
+
+    def __init__(self) -> None:
+        self._notices: deque[Notice] = deque()
+        self._dropped = 0
+
+    def __bool__(self) -> bool:
+        return bool(self._notices)
+
+    def add(self, notices: Iterable[Notice]) -> None:
+        """A write pushes out none of its own notices, since nobody has had time to read them."""
+        waiting = self._notices
+        for notice in notices:
+            if len(waiting) >= BACKLOG and waiting[0].bookmark != notice.bookmark:
+                waiting.popleft()
+                self._dropped += 1
+            waiting.append(notice)
+
+    def drain(self) -> list[Notice]:
+        return [self.pop() for _ in range(len(self._notices) + bool(self._dropped))]
+
+    def pop(self) -> Notice:
+        if self._dropped:
+            first, dropped, self._dropped = self._notices[0], self._dropped, 0
+            return Notice("lagged", first.tick, first.bookmark, dropped=dropped)
+        return self._notices.popleft()

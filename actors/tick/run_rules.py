@@ -1,0 +1,65 @@
+"""Running writes' rules against a draft, one after another."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ..operations.base import Call, ClockOperation, Done, Later
+from ..state.draft import Draft, UnsettledError
+from ..state.hooks import hook_of
+from ..state.log import CLOCK
+from ..values.errors import EvenfallError
+from .retries import remember, repeated
+
+Outcome = Later[Any] | EvenfallError
+OnError = Callable[[int, EvenfallError], None]
+"""Told which write failed. It raises, or the write is dropped and the rest go on."""
+_RUN = 128
+
+
+def goes_alone(draft: Draft, call: Call) -> bool:
+    """A hook sees the world just as its write leaves it, and may undo that write by failing."""
+    operation = call.operation
+    return isinstance(operation, ClockOperation) or bool(hook_of(draft.hooks, operation.consults))
+
+
+def play_one(draft: Draft, call: Call) -> Later[Any]:
+    draft.acting = call.actor
+    request, rule = call.request, call.operation.rule
+    if request.based_on is None and not request.attempt_keys(draft):
+        answer: Later[Any] = rule(draft, request)
+    elif first := repeated(draft, call):
+        answer = first
+    else:
+        remember(draft, call, answer := rule(draft, request))
+    return answer
+
+
+def play(
+    draft: Draft, calls: Sequence[Call], outcomes: list[Outcome], on_error: OnError, keep: bool
+) -> bool:
+    """Add a run of outcomes. True if the outbox must be delivered before the next write.
+
+    Results that nobody will read are not kept, since thousands of them would wake the collector.
+    """
+    for index in range(len(outcomes), min(len(calls), len(outcomes) + _RUN)):
+        call = calls[index]
+        if goes_alone(draft, call):
+            return True
+        posted, mark = len(draft.outbox), draft.begin()
+        try:
+            answer = play_one(draft, call)
+            outcomes.append(answer if keep else Done)
+        except UnsettledError:
+            draft.undo(mark)
+            return True
+        except EvenfallError as error:
+            draft.undo(mark)
+            on_error(index, error)
+            outcomes.append(error)
+        for post in draft.outbox[posted:]:
+            draft.waiting.add(post.character)
+            for topic in [None] if post.topics is None else post.topics:
+                draft.waiting.add((post.character, topic))
+        if draft.for_clock:
+            draft.waiting.add(CLOCK)
+    return False

@@ -1,0 +1,95 @@
+"""Checking triggers. A check looks only at those that watch something that was touched."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from ..operations.declare import Trigger
+from ..rules.conditions import ALWAYS, Asker
+from ..state.clock_state import Armed, Checked, Progress
+from ..state.draft import Draft
+from ..state.hooks import HOOK_FAULTS, hook_failed, hook_of
+from ..state.log import CLOCK, STAGE, Entry
+from ..state.stage import Entity, Position
+from ..values.convert import convert
+from .hook_world import WorldView
+
+
+def touched(entry: Entry, changes: int = 0, events: int = 0) -> Iterator[str]:
+    """What a moment touched, past its first so many changes and events."""
+    for actor, made in entry.changed[changes:]:
+        if actor == CLOCK:
+            yield from (f"trigger {it.id}" for it in made if isinstance(it, Armed))
+        if actor == STAGE and isinstance(made[0], Position | Entity):
+            yield made[0].id
+        if actor != STAGE or not isinstance(made[0], Position):
+            yield actor
+    for event in list(entry.logged.values())[events:]:
+        yield f"type {event.type}"
+
+
+class _Answers(Asker):
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+
+    def __missing__(self, name: str) -> bool:
+        draft, key = self._draft, f"condition {name}"
+        hook, tick = hook_of(draft.hooks, key), draft.progress.tick
+        if hook is None:
+            return False
+        try:
+            answer = hook(WorldView(draft))
+            sound = hasattr(type(answer), "__bool__") or isinstance(answer, list | set | dict)
+            self[name] = bool(answer)
+        except HOOK_FAULTS as fault:
+            raise hook_failed(draft.hooks, key, None, tick, fault) from fault
+        if not sound:
+            wanted = f"it gave a {type(answer).__name__}, and must give True or False."
+            raise hook_failed(draft.hooks, key, None, tick, wanted)
+        return self[name]
+
+
+class Triggers:
+    """A scenario's triggers, and after them those that `ensure` has added."""
+
+    def __init__(self, own: Sequence[Trigger]) -> None:
+        self._own = own
+        self.ids = frozenset(trigger.id for trigger in own)
+        self._armed: Any = None
+        self._parsed: dict[Armed, Trigger] = {}
+        self._all: list[Trigger] = []
+        self._watchers: dict[str, list[int]] = {}
+
+    def _follow(self, progress: Progress) -> None:
+        self._armed = progress.armed
+        self._parsed = {
+            it: self._parsed.get(it) or convert(msgspec.json.decode(it.definition.text), Trigger)
+            for it in sorted(progress.armed.values(), key=lambda it: it.order)
+            if it.id not in self.ids
+        }
+        self._all, self._watchers = [*self._own, *self._parsed.values()], {}
+        for index, trigger in enumerate(self._all):
+            for key in {*trigger.condition.watches(), f"trigger {trigger.id}"}:
+                self._watchers.setdefault(key, []).append(index)
+
+    def check(self, draft: Draft, unchecked: Iterable[str] | None) -> list[Trigger]:
+        """Those that fire, in the order declared. With no `unchecked`, every one is looked at."""
+        progress = draft.progress
+        if progress.armed is not self._armed:
+            self._follow(progress)
+        due: Iterable[int] = range(len(self._all))
+        if unchecked is not None and self._all:
+            keys = {ALWAYS, *unchecked, *touched(draft.entry)}
+            due = sorted({index for key in keys for index in self._watchers.get(key, ())})
+        if due:
+            draft.count_events()
+        answers, firing = _Answers(draft), []
+        for trigger in map(self._all.__getitem__, due):
+            before = progress.checked.get(trigger.id) or Checked(trigger.id)
+            if trigger.one_shot and before.has_fired:
+                continue
+            if (now := trigger.condition.is_true(draft, answers)) != before.was_true:
+                draft.for_clock.append(Checked(trigger.id, now, before.has_fired or now))
+                firing += [trigger] * now
+        return firing

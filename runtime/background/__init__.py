@@ -1,0 +1,1 @@
+"""`evenfall.start`: a world beside a game loop."""

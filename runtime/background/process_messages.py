@@ -1,0 +1,52 @@
+"""What a game and the process of its world say to each other, in pickles."""
+
+import pickle
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...actors.state.stage import Stage
+from ...actors.state.world_state import Bookmark
+from ...actors.storage.lineage import Lineage
+
+
+class Opened(NamedTuple):
+    path: Path
+    declared: Stage | None
+    has_rankers: bool
+
+
+class Saved(NamedTuple):
+    """The present is now this moment. It comes before the moment's notices and answers."""
+
+    lineage: Lineage
+    mark: Bookmark
+
+
+class Noticed(NamedTuple):
+    """Notices as tuples of their fields, which unpickle several times faster."""
+
+    rows: list[tuple[Any, ...]]
+
+
+class Answered(NamedTuple):
+    number: int
+    result: Any
+    error: BaseException | None
+
+
+class Logged(NamedTuple):
+    level: int
+    text: str
+
+
+class Ended(NamedTuple):
+    failure: BaseException | None
+
+
+def portable(error: BaseException | None) -> BaseException | None:
+    """The error itself if it can cross to another process, or else its description."""
+    try:
+        pickle.loads(pickle.dumps(error))
+    except Exception:
+        return RuntimeError(repr(error))
+    return error

@@ -1,0 +1,63 @@
+"""A saved world, read without its scenario, also while another process writes it."""
+
+import os
+import weakref
+from typing import Any, Self
+
+from ..actors.operations.base import ReadOperation
+from ..actors.operations.table import Reads
+from ..actors.state.hooks import Hooks, checked_hooks
+from ..actors.storage import file_format
+from ..actors.storage.moments import Moment
+from ..actors.storage.reader import Archive
+from ..actors.values.errors import StorageError
+from .checked_path import PathLike, checked_path
+from .fork_live import fork_at
+
+
+class SavedWorld(Reads):
+    """Every read, called without await, on a world as it stood when the file was opened."""
+
+    def __init__(self, db: PathLike, hooks: Hooks | None = None) -> None:
+        path, hooks = checked_path("db", db), checked_hooks(hooks)
+        if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name too long.
+            raise StorageError(f"there is no file {path}. `evenfall run --db FILE` saves one.")
+        archive = Archive(path)
+        self._release = weakref.finalize(self, archive.close)
+        try:
+            if archive.format and archive.format < file_format.current_format():
+                archive.upgrade_in_memory()
+            head = archive.head()
+            if head is None:
+                raise StorageError(f"{path} has no world saved in it.")
+            self._moment = Moment.saved(archive, head.number, head.rewinds, hooks or Hooks())
+        except BaseException:
+            self._release()
+            raise
+
+    def _read(self, operation: ReadOperation[..., Any], request: Any) -> Any:
+        return operation.answer(self._moment, request)
+
+    def fork(self, db: PathLike, *, at: int | str | None = None) -> None:
+        """Copy the history up to a moment into a new file."""
+        fork_at(self._moment, at, checked_path("db", db))
+
+    def close(self) -> None:
+        """Let go of the file."""
+        self._release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def moment_of(world: SavedWorld) -> Moment:
+    """For reports and commands. It is no attribute, since those of a `SavedWorld` are public."""
+    return world._moment
+
+
+def read_world(db: PathLike, *, hooks: Hooks | None = None) -> SavedWorld:
+    """Open a saved world for reading. `hooks` is needed only for their rankers."""
+    return SavedWorld(db, hooks)

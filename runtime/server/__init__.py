@@ -1,0 +1,1 @@
+"""`evenfall serve`: JSON-RPC and HTTP."""

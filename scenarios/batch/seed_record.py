@@ -1,0 +1,73 @@
+"""What a batch keeps of one run."""
+
+from attrs import frozen
+
+from ...actors.state.holdings import Held
+from ...actors.state.log import STAGE, Skipped, changes_of
+from ...actors.state.stage import Canon
+from ...runtime.saved_world import moment_of
+from ..expectations import ExpectationOutcome
+from ..run import RunResult
+from ..shared.timeline import firings, phases_entered
+
+
+@frozen
+class Played:
+    """`fired` and `phases` are names with their ticks, in order. `skipped` is the reason for each
+    beat, by its index. `facts` gives, by claim, the id of each that is not public."""
+
+    seed: int
+    digest: str
+    outcomes: list[ExpectationOutcome]
+    triggers: list[str]
+    fired: list[tuple[str, int]]
+    phases: list[tuple[str, int]]
+    skipped: dict[int, str]
+    facts: dict[str, str | None]
+    first_holders: dict[str, list[str]]
+    learned: set[str]
+
+
+@frozen
+class Erred:
+    seed: int
+    message: str
+
+
+def observed(result: RunResult, seed: int) -> Played:
+    scene = moment_of(result)
+    canon = [fact for _, fact in changes_of(scene.log, STAGE, Canon)]
+    learned = {fact.claim.text for fact in canon if fact.visibility == "public"}
+    canon += scene.declared.facts.values() if scene.declared else ()
+    facts: dict[str, str | None] = {}
+    for fact in canon:
+        if fact.visibility != "public" and not facts.get(fact.claim.text):
+            facts[fact.claim.text] = fact.id if fact.named else None
+
+    first_holders: dict[str, list[str]] = {}
+    cast = scene.stage.cast()
+    for character in cast if facts else ():
+        held: dict[str, int] = {}
+        for tick, change in changes_of(scene.log, character.id, Held):
+            if change.claim.text in facts:
+                held.setdefault(change.claim.text, tick)
+        for claim, tick in held.items():
+            if tick:
+                learned.add(claim)
+            else:
+                first_holders.setdefault(claim, []).append(character.id)
+    learned.update(claim for claim, holders in first_holders.items() if len(holders) == len(cast))
+
+    notes = (note for _, note in scene.log.notes() if isinstance(note, Skipped))
+    return Played(
+        seed,
+        result.status().digest,
+        result.expectations,
+        list(scene.progress.armed),
+        firings(scene),
+        phases_entered(scene),
+        {int(note.name): note.reason for note in notes if note.origin == "beat"},
+        facts,
+        {claim: holders for claim, holders in first_holders.items() if claim not in learned},
+        learned,
+    )

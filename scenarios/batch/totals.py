@@ -1,0 +1,145 @@
+"""Adding up runs as they finish. The sum is the same in whatever order they come."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from ...actors.operations.clock import SetPhaseRequest
+from ..expectations import ExpectationOutcome, title_of
+from .plan import Plan
+from .results import (
+    Coverage,
+    Example,
+    ExpectationResult,
+    Reach,
+    ScenarioResult,
+    SeedError,
+    SeedResult,
+    SkippedBeat,
+    UnlearnedFact,
+)
+from .seed_record import Erred, Played
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _shared(value: Any) -> Any:
+    """Most runs are alike, so a row costs little more than its digest."""
+    return value
+
+
+def _keep_lowest(kept: dict[K, tuple[int, V]], key: K, seed: int, value: V) -> None:
+    if key not in kept or seed < kept[key][0]:
+        kept[key] = seed, value
+
+
+class _Reaches:
+    def __init__(self, declared: Iterable[str]) -> None:
+        self._declared = dict.fromkeys(declared)
+        self._first: dict[str, Counter[int]] = defaultdict(Counter)
+        self._times = Counter[str]()
+
+    def add(self, times: Sequence[tuple[str, int]], possible: Iterable[str] = ()) -> dict[str, int]:
+        """Gives the first tick of each."""
+        first = dict(reversed(times))
+        for name, tick in first.items():
+            self._first[name][tick] += 1
+        self._times.update(dict.fromkeys(possible, 0))
+        self._times.update(name for name, _ in times)
+        return first
+
+    def result(self) -> list[Reach]:
+        return [
+            Reach(name, dict(sorted(self._first[name].items())), self._times[name])
+            for name in self._declared | dict.fromkeys(sorted(self._times))
+        ]
+
+
+class Tally:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, scenario = plan, plan.scenario
+        steps = [*scenario.script, *(step for it in scenario.triggers for step in it.then)]
+        self._phases = _Reaches(
+            [
+                scenario.phase,
+                *(it.target_phase for it in scenario.triggers if it.target_phase),
+                *(it.request.phase for it in steps if isinstance(it.request, SetPhaseRequest)),
+            ]
+        )
+        self._triggers = _Reaches(it.id for it in scenario.triggers)
+        self._seeds: list[SeedResult] = []
+        self._errors: list[tuple[int, str]] = []
+        self._examples: dict[tuple[int, bool], tuple[int, ExpectationOutcome]] = {}
+        self._skips = Counter[int]()
+        self._reasons: dict[int, tuple[int, str]] = {}
+        self._facts: dict[str, tuple[int, str | None]] = {}
+        self._first_holders: dict[str, set[str]] = defaultdict(set)
+        self._learned: set[str] = set()
+
+    def add(self, run: Played | Erred) -> None:
+        if isinstance(run, Erred):
+            self._seeds.append(SeedResult(run.seed))
+            self._errors.append((run.seed, _shared(run.message)))
+            return
+        self._phases.add(run.phases)
+        fired = _shared(tuple(sorted(self._triggers.add(run.fired, run.triggers).items())))
+        held = _shared(tuple(it.held for it in run.outcomes))
+        self._seeds.append(
+            SeedResult(run.seed, run.digest, _shared(run.phases[-1][0]), held, fired)
+        )
+        for index, outcome in enumerate(run.outcomes):
+            _keep_lowest(self._examples, (index, outcome.held), run.seed, outcome)
+        for index, reason in run.skipped.items():
+            self._skips[index] += 1
+            _keep_lowest(self._reasons, index, run.seed, reason)
+        for claim, name in run.facts.items():
+            _keep_lowest(self._facts, claim, run.seed, name)
+        for claim, holders in run.first_holders.items():
+            self._first_holders[claim].update(holders)
+        self._learned |= run.learned
+
+    def _expectation(self, index: int, ended: Sequence[SeedResult]) -> ExpectationResult:
+        scenario = self.plan.scenario
+        expectation, place = scenario.expect[index], scenario.origin.place("expect", index)
+        bounds = (expectation.rate.min, expectation.rate.max) if expectation.rate else None
+        failing = [it.seed for it in ended if not it.held[index]]
+        known = title_of(expectation), place, bounds, len(ended), failing
+        result = ExpectationResult(*known)
+        if result.passed or result.rate is None:
+            return result
+        seed, it = self._examples[index, bool(bounds and result.rate > bounds[1])]
+        example = Example(seed, self.plan.replay(seed), it.tick, it.wanted, it.got, it.why)
+        return ExpectationResult(*known, example)
+
+    def _coverage(self, runs: int) -> Coverage:
+        scenario, skipped = self.plan.scenario, []
+        for index, count in sorted(self._skips.items()):
+            beat, place = scenario.script[index], scenario.origin.place("script", index)
+            seed, reason = self._reasons[index]
+            skipped.append(SkippedBeat(place, beat.at, beat.operation.name, count, seed, reason))
+        unlearned = [
+            UnlearnedFact(name, claim, sorted(self._first_holders[claim]))
+            for claim, (_, name) in sorted(self._facts.items())
+            if claim not in self._learned
+        ]
+        return Coverage(runs, self._triggers.result(), self._phases.result(), skipped, unlearned)
+
+    def result(self) -> ScenarioResult:
+        plan, scenario = self.plan, self.plan.scenario
+        seeds = sorted(self._seeds, key=lambda it: it.seed)
+        ended = [it for it in seeds if it.digest is not None]
+        return ScenarioResult(
+            scenario.name,
+            plan.source,
+            plan.settings,
+            scenario.timescale,
+            scenario.ticks,
+            len(plan.seeds),
+            seeds,
+            [self._expectation(index, ended) for index in range(len(scenario.expect))],
+            [SeedError(seed, message, plan.replay(seed)) for seed, message in sorted(self._errors)],
+            self._coverage(len(ended)),
+        )

@@ -1,0 +1,78 @@
+"""`evenfall check`: finding a story's faults without playing it."""
+
+from attrs import frozen
+
+from ...actors.definition.scenario import Scenario
+from ...actors.values.errors import EvenfallError
+from ..loading.discover import scenarios_at
+from ..loading.key_paths import read_pairs
+from ..loading.lint import warnings_of
+from ..loading.load import load_scenario
+from ..shared.words import counted, listed
+from ..terminal.output import print_json, remark, running_hooks
+from ..terminal.sheet import Sheet
+from .options import Settings
+
+
+@frozen
+class _Checked:
+    path: str
+    ok: bool
+    name: str | None
+    errors: list[str]
+    warnings: list[str]
+
+
+def check(
+    scenario: str,
+    /,
+    *more: str,
+    settings: Settings = None,
+    json: bool = False,
+) -> int:
+    """Find the mistakes in scenarios, each with its line, without playing them.
+
+    Their hooks files are loaded. The exit status is 2 if there is a mistake, and 0 for a warning.
+
+    Parameters
+    ----------
+    scenario
+        A file, a folder of them, or a bundled story.
+    more
+        Others.
+    settings
+        KEY=VALUE replaces a value of each scenario, as in forgetting.half_life=4. May be repeated.
+    json
+        Print the errors and warnings as JSON.
+    """
+    pairs, checked = read_pairs(settings or ()), []
+    for path in [str(it) for given in (scenario, *more) for it in scenarios_at(given, remark)]:
+        try:
+            with running_hooks():
+                story = load_scenario(path, settings=pairs)
+        except EvenfallError as error:
+            checked.append(_Checked(path, False, None, str(error).split("\n"), []))
+        else:
+            checked.append(_Checked(path, True, story.name, [], warnings_of(story)))
+        if json:
+            continue
+        for line in (*checked[-1].errors, *checked[-1].warnings):
+            remark(line)
+        if checked[-1].ok:
+            with Sheet() as sheet:
+                sheet.say(f"{path} is valid: {_contents(story)}.")
+    ok = all(each.ok for each in checked)
+    if json:
+        print_json({"ok": ok, "scenarios": checked})
+    return 0 if ok else 2
+
+
+def _contents(story: Scenario) -> str:
+    assert story.declared
+    counts = {
+        "character": len(story.declared.cast()),
+        "beat": len(story.script),
+        "trigger": len(story.triggers),
+        "expectation": len(story.expect),
+    }
+    return listed([counted(count, noun) for noun, count in counts.items() if count]) or "empty"

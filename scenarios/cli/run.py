@@ -1,0 +1,219 @@
+"""`evenfall run`: play a scenario, and show the story."""
+
+import os
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ...actors.definition.scenario import Scenario
+from ...actors.state.log import Skipped
+from ...actors.tick.notices import on_the_wire
+from ...actors.values.errors import ConflictError, HookFailedError, InvalidError, clip
+from ...runtime.saved_world import moment_of, read_world
+from ..expectations import ExpectationOutcome
+from ..loading.key_paths import read_pairs
+from ..loading.lint import warnings_of
+from ..open_world import prepared
+from ..run import RunResult, play, until
+from ..shared.safe_write import check_target
+from ..shared.shell_quote import command_line
+from ..shared.words import counted, visible
+from ..terminal.chart import chart
+from ..terminal.narration import narrate, skip_sentence
+from ..terminal.output import print_json, remark, running_hooks
+from ..terminal.sheet import Sheet, console
+from .dispatch import INTERRUPTED
+from .options import Settings
+
+_VERDICTS = {True: ("passed", "green"), False: ("FAILED", "bold red"), None: ("rate", "dim")}
+_PATIENCE_S, _REDRAW_S = 0.5, 0.1
+
+
+def run(
+    scenario: str,
+    /,
+    *,
+    ticks: int | None = None,
+    seed: int | None = None,
+    settings: Settings = None,
+    db: Path | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    report: Path | None = None,
+    json: bool = False,
+) -> int:
+    """Play a scenario once, and show the story.
+
+    The exit status is 1 if an expectation fails. One with a rate is shown, and not judged.
+
+    Parameters
+    ----------
+    scenario
+        A file, or a bundled story: hollow-pines, harbour-watch, cafe, river-crossing or manor.
+    ticks
+        The tick to stop at, in place of the scenario's.
+    seed
+        The seed, in place of the scenario's.
+    settings
+        KEY=VALUE replaces a value of the scenario, as in forgetting.half_life=4. May be repeated.
+    db
+        Save the world in this file.
+    resume
+        Go on from where the file stopped. Its seed stands.
+    overwrite
+        Replace the world in the file.
+    report
+        Write the story as an HTML page, too.
+    json
+        Print the last status and the expectations' outcomes as JSON.
+    """
+    _check_db(db, resume, overwrite)
+    with running_hooks():
+        story = prepared(scenario, seed, settings=read_pairs(settings or ()))
+    for warning in warnings_of(story) if ticks is None else ():
+        remark(warning)
+    story = until(story, ticks)
+    if settings and resume and db and os.path.lexists(db):
+        remark(f"{db} keeps its own first state: --set changes only the rules from here on.")
+    if report:
+        check_target(report, db)
+    if db and resume and not os.path.lexists(db):
+        remark(f"There is no {db} to resume, so the story starts from the beginning.")
+    again = ["run", scenario, *(f"--set={pair}" for pair in settings or ())]
+    again += ["--ticks", str(ticks)] if ticks is not None else []
+    again += ["--report", str(report)] if report else []
+    try:
+        with running_hooks(), _Progress(story) as progress:
+            result = play(story, db, overwrite=overwrite, on_tick=progress.show)
+    except KeyboardInterrupt:
+        remark("Interrupted. " + _way_back(db, again, "To go on:"))
+        return INTERRUPTED
+    except HookFailedError as error:
+        advice = f"\n{_way_back(db, again, 'When the hook is mended:')}" if db else ""
+        raise HookFailedError(f"{error}{advice}") from error
+    with result:
+        status = result.status()
+        if seed not in (None, status.seed):
+            remark(f"{db} was begun with the seed {status.seed}, which stands.")
+        if status.tick > story.ticks:
+            remark(f"{db} is at {story.timescale} {status.tick} already, so nothing was played.")
+        # First, so that a reader that stops early, such as `head`, does not cost the report.
+        if report:
+            from ..reports.world_page import write_report
+
+            write_report(result, report)
+        if json:
+            _print_json(result, story)
+        else:
+            _print_story(result, story, db, report)
+        return 0 if result.passed else 1
+
+
+def _check_db(db: Path | None, resume: bool, overwrite: bool) -> None:
+    if resume and overwrite:
+        raise InvalidError("give --resume or --overwrite, not both.")
+    if resume and not db:
+        raise InvalidError("--resume needs --db FILE, the saved world to go on with.")
+    if db and os.path.isfile(db) and not (resume or overwrite):  # noqa: PTH113
+        raise ConflictError(
+            f"{db} exists. Add --resume to go on from where it stopped, "
+            "or --overwrite to start again."
+        )
+
+
+def _way_back(db: Path | None, again: Sequence[str], advice: str) -> str:
+    if not (db and db.is_file()):
+        return "Nothing was saved." + ("" if db else " With --db FILE, a run can be resumed.")
+    with read_world(db) as saved:
+        status = saved.status()
+    command = command_line(*again, "--db", db, "--resume")
+    return f"{db} is whole, up to {status.timescale} {status.tick}. {advice}\n  {command}"
+
+
+class _Progress:
+    """A bar on standard error, if that is a terminal, once the run has proved to be long."""
+
+    def __init__(self, story: Scenario) -> None:
+        self._story = story
+        self._bar: Any = None
+        self._due = time.monotonic() + _PATIENCE_S if sys.stderr.isatty() else float("inf")
+
+    def __enter__(self) -> "_Progress":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar:
+            self._bar.stop()
+
+    def show(self, tick: int) -> None:
+        if time.monotonic() < self._due:
+            return
+        if not self._bar:
+            from rich import progress
+
+            self._bar = progress.Progress(
+                progress.TextColumn("{task.description}", markup=False),
+                progress.MofNCompleteColumn(" of "),
+                progress.BarColumn(),
+                progress.TimeRemainingColumn(),
+                console=console(stderr=True),
+                auto_refresh=False,
+                transient=True,
+            )
+            unit = visible(self._story.timescale)
+            self._bar.add_task(unit, total=self._story.ticks, completed=tick)
+            self._bar.start()
+        self._bar.update(self._bar.task_ids[0], completed=tick, refresh=True)
+        self._due = time.monotonic() + _REDRAW_S
+
+
+def _print_json(result: RunResult, story: Scenario) -> None:
+    for _, note in moment_of(result).log.notes():
+        if isinstance(note, Skipped) and note.origin == "beat":
+            remark(skip_sentence(note, story))
+    skipped = list(map(on_the_wire, result.skipped))
+    print_json({"status": result.status(), "expectations": result.expectations, "skipped": skipped})
+
+
+def _print_story(result: RunResult, story: Scenario, db: Path | None, report: Path | None) -> None:
+    scene, status = moment_of(result), result.status()
+    with Sheet() as sheet:
+        sheet.heading(status.name)
+        sheet.say(f"{counted(len(scene.stage.cast()), 'character')}, seed {status.seed}", "dim")
+        narrate(sheet, scene, story)
+        chart(sheet, scene)
+        _expectations(sheet, result.expectations)
+        sheet.gap()
+        phase = f", in the phase {status.phase}" if status.phase != "start" else ""
+        sheet.say(f"Ended at {status.timescale} {status.tick:,}{phase}.{_score(result)}", "bold")
+        sheet.fields([("Saved in", str(db or "")), ("Report", str(report or ""))])
+
+
+def _expectations(sheet: Sheet, outcomes: Sequence[ExpectationOutcome]) -> None:
+    if outcomes:
+        sheet.heading("Expectations")
+    for outcome in outcomes:
+        verdict, style = _VERDICTS[outcome.passed]
+        once = f" ({'it happened' if outcome.held else 'not'} this time)" * (outcome.passed is None)
+        sheet.say(outcome.name + once, lead=(f"  {verdict:<9}", style))
+        if outcome.passed is False:
+            details = {
+                "line": outcome.place,
+                "tick": "" if outcome.tick is None else str(outcome.tick),
+                "wanted": outcome.wanted,
+                "got": outcome.got,
+                "why": outcome.why,
+            }
+            sheet.fields(((key, clip(it or "", 2000)) for key, it in details.items()), " " * 11)
+    if any(outcome.passed is None for outcome in outcomes):
+        note = "One run cannot judge a rate. `evenfall test` plays many."
+        sheet.say(note, "dim", lead="  ")
+
+
+def _score(result: RunResult) -> str:
+    judged = [outcome.passed for outcome in result.expectations if outcome.passed is not None]
+    if failed := judged.count(False):
+        return f" {failed} of {counted(len(judged), 'expectation')} failed."
+    return f" {counted(len(judged), 'expectation')} passed." if judged else ""

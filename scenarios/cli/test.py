@@ -1,0 +1,111 @@
+"""`evenfall test`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...actors.values.errors import InvalidError
+from ..batch.plan import Options, Plan, Unloaded, planned
+from ..batch.run_batch import played
+from ..batch.sweeps import read_sweeps
+from ..loading.key_paths import read_pairs
+from ..shared.safe_write import check_target, replacing
+from ..terminal.output import print_json, remark, running_hooks
+from ..terminal.sheet import console
+from .dispatch import INTERRUPTED
+from .options import Settings
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[], None]]:
+    stderr = console(stderr=True)
+    if not stderr.is_interactive:
+        yield lambda: None
+        return
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = BarColumn(), MofNCompleteColumn(), "runs", TimeRemainingColumn()
+    with Progress(*columns, console=stderr, transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda: bar.advance(task)
+
+
+def test(
+    path: list[str],
+    /,
+    *,
+    seeds: int | None = None,
+    seed: int | None = None,
+    sweep: list[str] | None = None,
+    settings: Settings = None,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    dask: str | None = None,
+    junit: Path | None = None,
+    report: Path | None = None,
+    json: bool = False,
+) -> int:
+    """Play scenarios over many seeds, and judge their expectations.
+
+    The exit status is 0 if all passed, 1 if an expectation failed, and 2 after any error.
+
+    Parameters
+    ----------
+    path
+        Scenario files, folders of them, or bundled stories.
+    seeds
+        How many seeds to play. By default, the scenario's `seeds`.
+    seed
+        The first seed. By default, the scenario's `seed`.
+    sweep
+        KEY=A,B plays every seed under each value. Several make a grid.
+    settings
+        KEY=VALUE replaces a value in the scenario, as in `forgetting.half_life=4`.
+    jobs
+        How many seeds to play at once. By default, one for each core.
+    timeout
+        Seconds after which a run is stopped, and counts as an error.
+    dask
+        The address of a Dask scheduler, whose workers play the seeds.
+    junit
+        Write the results to this file as JUnit XML.
+    report
+        Draw the results in this HTML file.
+    json
+        Print the results as JSON.
+    """
+    from ..batch.json_and_junit import as_json, as_junit
+    from ..batch.terminal_summary import show
+
+    for target in filter(None, (junit, report)):
+        check_target(target)
+    if junit and report and junit.resolve() == report.resolve():
+        raise InvalidError("--junit and --report name the same file.")
+    options = Options(
+        seeds=seeds, seed=seed, settings=read_pairs(settings or ()), sweep=read_sweeps(sweep or ()),
+        timeout=timeout,
+    )  # fmt: skip
+    with running_hooks():
+        plans = planned(path, options, remark)
+    for fault in dict.fromkeys(str(it.error) for it in plans if isinstance(it, Unloaded)):
+        remark(fault)
+    with _progress(sum(len(it.seeds) for it in plans if isinstance(it, Plan))) as on_run:
+        batch = played(plans, jobs, dask, on_run)
+
+    # A reader that stops early, such as `head`, costs no file; and a full disk, no results.
+    try:
+        if junit:
+            with replacing(junit) as file:
+                file.write(as_junit(batch))
+        if report:
+            from ..reports.batch_page import write_batch_report
+
+            write_batch_report(batch, report)
+    finally:
+        if json:
+            print_json(as_json(batch))
+        elif any(it.planned for it in batch.scenarios):
+            show(batch)
+    if batch.interrupted:
+        return INTERRUPTED
+    return 2 if any(it.errors for it in batch.scenarios) else 0 if batch.passed else 1

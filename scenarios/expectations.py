@@ -1,0 +1,106 @@
+"""Holding a scenario's expectations against the history of one run."""
+
+from typing import Any
+
+import msgspec
+from attrs import evolve, frozen
+
+from ..actors.definition.expectations import Expectation
+from ..actors.definition.scenario import Scenario
+from ..actors.operations.result_patterns import matches, relevant
+from ..actors.operations.why import WhyRequest, why
+from ..actors.state.world_state import Scene
+from ..actors.values.convert import fields_as_input
+from ..actors.values.errors import EvenfallError, NotFoundError
+from ..actors.values.prose import as_text
+
+
+@frozen
+class ExpectationOutcome:
+    """`held` is what happened in this run. `passed` is the same, or None for one with a `rate`.
+
+    If it did not hold, `tick` is the first at which it went wrong, `wanted` and `got` say how, and
+    `why` explains the belief concerned, if there is one. `place` is its file and line.
+    """
+
+    name: str
+    passed: bool | None
+    held: bool
+    place: str
+    tick: int | None = None
+    wanted: str | None = None
+    got: str | None = None
+    why: str | None = None
+
+
+def title_of(expectation: Expectation) -> str:
+    """Its name, or failing that its read and its `when`."""
+    given = (str(value) for value in fields_as_input(expectation.request).values())
+    when = f"at tick {it}" if isinstance(it := expectation.when, int) else it
+    return expectation.name or f"{' '.join((expectation.operation.name, *given))} ({when})"
+
+
+def _ticks(expectation: Expectation, last: int) -> range:
+    if isinstance(expectation.when, int):
+        first = final = expectation.when
+    else:
+        first, final = (
+            (last, last) if expectation.when == "end" else expectation.during or (0, last)
+        )
+    return range(first, min(final, last) + 1)
+
+
+def _look(scene: Scene, expectation: Expectation) -> tuple[bool, Any]:
+    """What the story has yet to declare matches nothing."""
+    try:
+        got = msgspec.to_builtins(expectation.operation.answer(scene, expectation.request))
+    except NotFoundError as error:
+        return False, f"an error: {error}"
+    return matches(expectation.is_, got), got
+
+
+def _why(scene: Scene, request: Any) -> str | None:
+    holder = getattr(request, "holder", None)
+    claims = [request.claim] if hasattr(request, "claim") else getattr(request, "claims", ())
+    try:
+        texts = [why(scene, WhyRequest(holder, claim)).text for claim in claims[:3] if holder]
+    except EvenfallError:
+        return None
+    return " ".join(texts) or None
+
+
+def _judge(present: Scene, expectation: Expectation, place: str) -> ExpectationOutcome:
+    last, when, unit = present.progress.tick, expectation.when, present.stage.settings.timescale
+    ticks, judged = _ticks(expectation, last), expectation.rate is None
+    held = ExpectationOutcome(title_of(expectation), True if judged else None, True, place)
+    failed = evolve(held, passed=False if judged else None, held=False)
+    wanted = as_text(expectation.is_)
+    if when in ("always", "never", "ever"):
+        first, final = (ticks[0], ticks[-1]) if ticks else expectation.during or (0, last)
+        wanted = f"{when} {wanted}, from {unit} {first} to {final}"
+    if not ticks:
+        return evolve(failed, wanted=wanted, got=f"no {unit} to look at: the run ended at {last}")
+    for tick in ticks:
+        scene = present.at(tick)
+        matched, got = _look(scene, expectation)
+        if when == "ever" and matched:
+            return held
+        if when != "ever" and matched == (when == "never"):
+            break
+    else:
+        if when != "ever":
+            return held
+    return evolve(
+        failed,
+        tick=tick,
+        wanted=wanted,
+        got=got if isinstance(got, str) else as_text(relevant(expectation.is_, got)),
+        why=_why(scene, expectation.request),
+    )
+
+
+def judge(present: Scene, scenario: Scenario) -> list[ExpectationOutcome]:
+    return [
+        _judge(present, expectation, scenario.origin.place("expect", index))
+        for index, expectation in enumerate(scenario.expect)
+    ]

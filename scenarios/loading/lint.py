@@ -1,0 +1,72 @@
+"""Warnings: what is valid in a scenario, but probably not what its writer meant."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...actors.definition.scenario import Scenario
+from ...actors.operations.table import Reads
+from ...actors.rules.conditions import Condition, EventCount, InPhase, TimeElapsed
+from ...actors.tick.dry_run import later_writes
+from ...actors.values.errors import KeyPath, did_you_mean, quoted
+from ...actors.values.fields import RESERVED_EVENTS, spellings
+
+Doubt = tuple[KeyPath, str]
+_SECONDS = {"second": 1, "minute": 60, "hour": 3600, "week": 7 * 86400}
+
+
+def warnings_of(story: Scenario) -> list[str]:
+    doubts = (*_past_the_end(story), *_misspelt(story), *_length_of_a_tick(story))
+    return [f"{story.origin.place(*path)}: warning: {text}" for path, text in doubts]
+
+
+def _past_the_end(story: Scenario) -> Iterator[Doubt]:
+    """What a run of the scenario's own length never reaches. A longer one may."""
+    end = f"but the story ends at {story.timescale} {story.ticks}"
+    for index, beat in enumerate(story.script):
+        if beat.at > story.ticks:
+            yield ("script", index), f"this beat is at {beat.at}, {end}."
+    for index, it in enumerate(story.expect):
+        first = it.when if isinstance(it.when, int) else (it.during or (0,))[0]
+        if first > story.ticks:
+            yield ("expect", index), f"this expectation looks at {first}, {end}, so it will fail."
+
+
+def _conditions(story: Scenario) -> Iterator[tuple[KeyPath, Condition]]:
+    for index, trigger in enumerate(story.triggers):
+        waiting = [trigger.condition]
+        while waiting:
+            yield ("triggers", index, "condition"), (condition := waiting.pop())
+            waiting += condition.parts()
+
+
+def _misspelt(story: Scenario) -> Iterator[Doubt]:
+    """A hook or a game may use any phase or type of event, so only a near miss is suspect."""
+    requests: list[Any] = [request for _, request in later_writes(story)]
+    triggers = [*story.triggers, *(it for each in requests for it in getattr(each, "triggers", ()))]
+    phases = {story.phase, *(it.target_phase or story.phase for it in triggers)}
+    phases |= {it.phase for it in requests if hasattr(it, "phase")}
+    events = (getattr(it, "event", None) or it for it in requests)
+    types = {*RESERVED_EVENTS, "scene", *(getattr(it, "type", None) or "scene" for it in events)}
+
+    def near_miss(path: KeyPath, what: str, word: object, known: set[str]) -> Iterator[Doubt]:
+        if isinstance(word, str) and word not in known and (repair := did_you_mean(word, known)):
+            yield path, f"nothing in this file leads to the {what} {quoted(word)}.{repair}"
+
+    for path, condition in _conditions(story):
+        if isinstance(condition, InPhase):
+            yield from near_miss(path, "phase", condition.phase, phases)
+        elif isinstance(condition, EventCount) and not spellings(condition.event_type) & types:
+            yield from near_miss(path, "event", condition.event_type, types)
+    for index, it in enumerate(story.expect):
+        if it.operation is Reads.status and isinstance(it.is_, dict):
+            yield from near_miss(("expect", index, "is"), "phase", it.is_.get("phase"), phases)
+
+
+def _length_of_a_tick(story: Scenario) -> Iterator[Doubt]:
+    meant = _SECONDS.get(story.timescale.casefold())
+    is_timed = any(it.traversal_time for it in story.connections) or any(
+        isinstance(condition, TimeElapsed) for _, condition in _conditions(story)
+    )
+    if meant and is_timed and story.seconds_per_tick == 86400:
+        fault = "timescale only names a tick, which still lasts a day"
+        yield ("timescale",), f"{fault}. Add `seconds_per_tick: {meant}`."

@@ -1,0 +1,122 @@
+"""Where two saved worlds part, and how they differ in the end."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import zip_longest
+from typing import Any
+
+from attrs import frozen
+
+from ...actors.state.log import CLOCK, STAGE, EventFilter
+from ...actors.state.stage import Settings, Tally
+from ...actors.state.world_state import Scene
+from ..shared.timeline import firings, phases_entered
+
+
+@frozen
+class Difference:
+    """What each world has under one name. None is nothing."""
+
+    name: str
+    a: Any
+    b: Any
+
+
+@frozen
+class BeliefDifference:
+    holder: str
+    claim: str
+    a: Mapping[str, Any] | None
+    b: Mapping[str, Any] | None
+
+
+def _history(scene: Scene, actor: str | None) -> Iterator[tuple[int, Any]]:
+    """An actor's changes, or with None the events. Settings are left out, or two seeds would
+    always part at tick 0; and so are counts, which show how writes were grouped."""
+    if actor is None:
+        return ((event.tick, event) for _, event in scene.log.events(EventFilter()))
+    changes = ((tick, it) for tick, made in scene.log.changes(actor) for it in made)
+    return (pair for pair in changes if not isinstance(pair[1], Settings | Tally))
+
+
+def _cast(a: Scene, b: Scene) -> list[str]:
+    return list(dict.fromkeys(it.id for scene in (a, b) for it in scene.stage.cast()))
+
+
+def parting(a: Scene, b: Scene) -> tuple[int | None, list[str]]:
+    """The first tick that both have reached and that went differently, and for whom it did."""
+    last, parted = min(a.progress.tick, b.progress.tick), list[str | None]()
+    for actor in (None, STAGE, CLOCK, *_cast(a, b)):
+        for pair in zip_longest(_history(a, actor), _history(b, actor)):
+            tick = min(side[0] for side in pair if side)
+            if tick > last:
+                break
+            if pair[0] != pair[1]:
+                last, parted = tick, [*parted, actor] if tick == last else [actor]
+                break
+    return last if parted else None, [it for it in parted if it and it not in (STAGE, CLOCK)]
+
+
+def differences(of: Callable[[Scene], Mapping[str, Any]], a: Scene, b: Scene) -> list[Difference]:
+    ours, theirs = of(a), of(b)
+    pairs = (Difference(name, ours.get(name), theirs.get(name)) for name in {**ours, **theirs})
+    return [it for it in pairs if it.a != it.b]
+
+
+def belief_differences(a: Scene, b: Scene) -> list[BeliefDifference]:
+    """Those that only one world has come first."""
+    found = []
+    for holder in _cast(a, b):
+
+        def held(scene: Scene, holder: str = holder) -> dict[str, Any]:
+            return {
+                it.row.claim.text: {
+                    "attitude": it.row.attitude,
+                    "confidence": round(it.confidence, 9),
+                    "accessibility": it.row.accessibility,
+                }
+                for it in scene.mind(holder).holdings.all()
+            }
+
+        found += [BeliefDifference(holder, it.name, it.a, it.b) for it in differences(held, a, b)]
+    return sorted(found, key=lambda it: bool(it.a and it.b))
+
+
+def _ticks_by_name(times: Sequence[tuple[str, int]]) -> dict[str, list[int]]:
+    ticks: dict[str, list[int]] = {}
+    for name, tick in times:
+        ticks.setdefault(name, []).append(tick)
+    return ticks
+
+
+def _places(scene: Scene) -> dict[str, str | None]:
+    return {name: it.space for name, it in sorted(scene.stage.positions.items())}
+
+
+def _facts(scene: Scene) -> dict[str, str]:
+    facts = sorted(scene.stage.facts.values(), key=lambda it: it.order)
+    return {it.claim.text: it.visibility for it in facts if it.is_true}
+
+
+def _side(scene: Scene) -> dict[str, Any]:
+    settings, progress = scene.stage.settings, scene.progress
+    return {
+        "name": settings.name,
+        "seed": settings.seed,
+        "tick": progress.tick,
+        "phase": progress.phase,
+        "digest": scene.mark.digest,
+    }
+
+
+def compared(a: Scene, b: Scene, parted_at: int | None) -> dict[str, Any]:
+    return {
+        "same": a.mark.digest == b.mark.digest,
+        "parted_at": parted_at,
+        "a": _side(a),
+        "b": _side(b),
+        "beliefs": belief_differences(a, b),
+        "triggers": differences(lambda it: _ticks_by_name(firings(it)), a, b),
+        "phases": differences(lambda it: _ticks_by_name(phases_entered(it)), a, b),
+        "facts": differences(_facts, a, b),
+        "places": differences(_places, a, b),
+    }

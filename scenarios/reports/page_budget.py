@@ -1,0 +1,111 @@
+"""What goes on a world's page, when not everything will fit."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...actors.rules.holds import canon_on
+from ...actors.state.claims import Claim
+from ...actors.state.holdings import Dismissed, Held
+from ...actors.state.log import STAGE, changes_of
+from ...actors.state.stage import Canon, Entity
+from ..shared.timeline import spread
+from .scope import Scope
+
+
+class Room(NamedTuple):
+    """The most that a page takes of each thing. A strand is one character's hold on one claim."""
+
+    characters: int = 40
+    named_characters: int = 200
+    claims: int = 5000
+    strands: int = 6000
+    stops: int = 301
+    points: int = 600_000
+    notes: int = 30_000
+    tellings: int = 24_000
+    events: int = 4000
+    phases: int = 200
+    spaces: int = 60
+    relationships: int = 40
+    letters: int = 400
+
+    def halved(self) -> "Room":
+        return Room(*(max(2, most // 2) for most in self))
+
+
+class Choice(NamedTuple):
+    """`claims` are in the order of the grid, and `ticks` are the stops of the slider."""
+
+    cast: list[Entity]
+    claims: list[Claim]
+    ticks: list[int]
+    public: set[Claim]
+    """Those of the claims that have ever been public facts."""
+    strands: int
+    claims_left_out: int
+
+
+def _prominence(character: Entity) -> tuple[int, bool]:
+    """Those declared singly come first, and then the first of each crowd, the second, and so on."""
+    number = re.search(r"-([0-9]{1,9})$", character.id)
+    return int(number[1]) if number else 0, character.type not in ("persona", "user")
+
+
+def _cast(scope: Scope, room: Room) -> list[Entity]:
+    if scope.who:
+        return scope.who[: room.named_characters]
+    first = sorted(scope.scene.stage.cast(), key=_prominence)[: room.characters]
+    return sorted(first, key=lambda character: character.order)
+
+
+def _heard_of(scope: Scope, holder: str) -> list[Claim]:
+    """What a character held or dismissed within the scope, in the order that it first did."""
+    found = {}
+    if scope.first:
+        rows = scope.scene.at(scope.first - 1).mind(holder).holdings.rows
+        found = dict.fromkeys(row.claim for row in rows)
+    for tick, changes in scope.scene.log.changes(holder):
+        for change in changes if tick >= scope.first else ():
+            if isinstance(change, Held | Dismissed):
+                found[change.claim] = None
+    return list(found)
+
+
+def choose(scope: Scope, room: Room, landmarks: Sequence[int]) -> Choice:
+    """Claims rank by whether they are disputed, then named, then by how many hold them."""
+    scene, cast = scope.scene, _cast(scope, room)
+    facts = [fact for _, fact in changes_of(scene.log, STAGE, Canon)]
+    holders, holders_shown = Counter[Claim](), Counter[Claim]()
+    shown = {character.id for character in cast}
+    place = dict.fromkeys((fact.claim for fact in facts), 1 << 30)
+    for character in scope.who or scene.stage.cast():
+        for position, claim in enumerate(_heard_of(scope, character.id)):
+            holders[claim] += 1
+            holders_shown[claim] += character.id in shown
+            place[claim] = min(position, place.get(claim, position))
+    public = {fact.claim for fact in facts if fact.visibility == "public"}
+    named = {fact.claim for fact in facts if fact.named}
+    versions = Counter(claim.topic for claim in place)
+
+    def rank(claim: Claim) -> tuple[int, ...]:
+        disputed = versions[claim.topic] > 1 or canon_on(scene.stage, claim)[0] == "contradicts"
+        plain = claim.depth > 0, not disputed, claim not in named, not holders_shown[claim]
+        return *plain, -holders[claim], place[claim]
+
+    chosen: set[Claim] = set()
+    strands = 0
+    for claim in sorted(place, key=rank)[: room.claims]:
+        cost = len(cast) if claim in public else holders_shown[claim]
+        if strands + cost <= room.strands:
+            chosen.add(claim)
+            strands += cost
+
+    # Versions of one matter stand together, and what others are thought to think comes last.
+    topics = {topic: order for order, topic in enumerate(versions)}
+    claims = sorted(filter(chosen.__contains__, place), key=lambda it: (it.depth, topics[it.topic]))
+    stops = max(2, min(room.stops, room.points // max(1, strands)))
+    ticks = {scope.first + tick for tick in spread(scope.last - scope.first, stops)}
+    ticks.update(list(dict.fromkeys(landmarks))[: stops // 4])
+    return Choice(cast, claims, sorted(ticks), public & chosen, strands, len(place) - len(chosen))

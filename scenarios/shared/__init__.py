@@ -1,0 +1,1 @@
+"""What the terminal, the reports and the batches all use."""

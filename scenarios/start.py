@@ -1,0 +1,44 @@
+"""Starting a scenario as a world in the background of any program."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from ..actors.state.hooks import Hooks
+from ..actors.tick.notices import NoticeKind
+from ..actors.values.convert import convert_field
+from ..runtime.background.background_world import BackgroundWorld
+from ..runtime.background.dispatcher import Plan
+from ..runtime.background.process_host import ProcessHost
+from ..runtime.background.thread_host import ThreadHost
+from ..runtime.checked_path import PathLike, checked_path
+from ..runtime.world import Synchronous, wanted_kinds
+from .loading.load import ScenarioLike
+from .open_world import prepared
+
+
+def start(
+    scenario: ScenarioLike,
+    db: PathLike | None = None,
+    *,
+    seed: int | None = None,
+    hooks: Hooks | None = None,
+    settings: Mapping[str, Any] | None = None,
+    synchronous: Synchronous = "full",
+    process: bool = False,
+    notices: Sequence[NoticeKind] | None = None,
+) -> BackgroundWorld:
+    """Run a world on a thread, or with `process` in a child process, until it is closed.
+
+    Without `db` the file is temporary. One that exists is resumed, and its seed stands. With
+    `synchronous="normal"` writes are quicker, and a power cut may lose the last of them.
+    `notices` names the kinds that `poll` gives; by default, all.
+    """
+    plan = Plan(
+        partial(prepared, scenario, seed, hooks, settings),
+        None if db is None else checked_path("db", db).absolute(),
+        convert_field("synchronous", synchronous, Synchronous),
+        wanted_kinds(notices, "notices"),
+    )
+    host = ProcessHost if convert_field("process", process, bool) else ThreadHost
+    return BackgroundWorld(host(plan))

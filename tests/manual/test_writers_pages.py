@@ -1,0 +1,68 @@
+"""The tutorial can be followed, and the page of commands is complete."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from support import doc
+
+from evenfall.scenarios.cli import dispatch
+from evenfall.scenarios.loading.load import bundled_names
+
+COMMANDS = doc("commands.md")
+
+
+def edit(path, diff):
+    lines = diff.splitlines(keepends=True)
+    before, after = ("".join(it[1:] for it in lines if it[0] != mark) for mark in "+-")
+    text = path.read_text("utf-8")
+    assert text.count(before) == 1, before
+    path.write_text(text.replace(before, after), "utf-8")
+
+
+def follow(page, shell):
+    """Make a page's edits and run its commands. Gives each command's exit status."""
+    text, statuses = doc(page), []
+    for block in re.finditer(r"^```(\w+)\n(.*?)^```", text, re.M | re.S):
+        if block[1] == "diff":
+            named_last = re.findall(r"`(\w+\.(?:yaml|py))`", text[: block.start()])[-1]
+            edit(Path(named_last), block[2])
+            continue
+        for command, printed in re.findall(r"^\$ evenfall (.*)\n((?:[^$].*\n)*)", block[2], re.M):
+            words = shlex.split(command)
+            shown = shell(*words, *["--jobs", "1"] * (words[0] == "test"))
+            parts = (re.escape(" ".join(part.split())) for part in re.split("(?m)^…$", printed))
+            got = " ".join((shown.out + shown.err).split())
+            assert re.fullmatch(".*".join(parts), got), f"{command}\n{shown.out}{shown.err}"
+            statuses.append((words[0], shown.status))
+    return statuses
+
+
+def test_the_tutorial_leads_from_new_to_a_passing_batch_and_a_report(shell):
+    statuses = follow("tutorial.md", shell)
+    assert [status for command, status in statuses if command == "test"] == [1, 0, 1]
+    assert [it for it in statuses if it[1] and it[0] != "test"] == [("check", 2)]
+    for report in ("batch.html", "key.html"):
+        assert "The Spare Key" in Path(report).read_text("utf-8")
+
+
+def test_the_examples_of_commands_print_what_is_shown(shell):
+    assert {status for _, status in follow("commands.md", shell)} == {0}
+
+
+@pytest.mark.parametrize("command", dispatch.COMMANDS)
+def test_a_command_is_described_with_exactly_its_flags(shell, monkeypatch, command):
+    monkeypatch.setenv("COLUMNS", "300")
+    rows = re.findall(r"^│ [* ]*(?:[A-Z]+ +)?(--[a-z-]+)", shell(command, "--help").out, re.M)
+    section = COMMANDS.split(f"\n## {command}\n")[1].split("\n## ")[0]
+    described = " ".join(re.findall(r"^\| (`--.*?) \|", section, re.M))
+    assert set(re.findall("--[a-z-]+", described)) == set(rows)
+    assert f"[`{command}`](#{command})" in COMMANDS
+
+
+@pytest.mark.parametrize("name", bundled_names())
+def test_a_bundled_story_is_listed_wherever_one_can_be_named(shell, monkeypatch, name):
+    monkeypatch.setenv("COLUMNS", "300")
+    for text in (COMMANDS, shell("run", "--help").out, shell("new", "--help").out):
+        assert name in text
