@@ -14,7 +14,7 @@ from .operations.base import Call
 from .rules.emotion import Emotion
 from .state.draft import Consult, Draft, Post
 from .state.hooks import hook_failed, hook_of
-from .state.mind import BLANK, Editor, Mood
+from .state.mind import BLANK, EmotionRecord, MindEditor
 from .tick.fading import fade
 from .tick.hook_me import Me, new_state
 from .values.convert import convert
@@ -26,26 +26,28 @@ class Turn(Struct, gc=False):
     """What a character wants to do, or under `on_turn_error: skip`, why its turn was `dropped`."""
 
     acts: list[Call]
-    editor: Editor | None = None
+    editor: MindEditor | None = None
     dropped: HookFailedError | None = None
 
 
-class Character(Actor):
+class CharacterActor(Actor):
     __slots__ = ("_scenario", "id")
 
     def __init__(self, name: str, scenario: Scenario, pace: Pace) -> None:
         super().__init__(pace)
         self.id, self._scenario = name, scenario
 
-    def _editor(self, draft: Draft) -> Editor:
-        return Editor(draft.minds.get(self.id, BLANK))
+    def _editor(self, draft: Draft) -> MindEditor:
+        return MindEditor(draft.minds.get(self.id, BLANK))
 
-    def fade(self, draft: Draft) -> Editor:
+    def fade(self, draft: Draft) -> MindEditor:
         editor = self._editor(draft)
         fade(editor, draft, self._scenario, draft.stage.entities[self.id])
         return editor
 
-    def take(self, draft: Draft, mail: Mapping[str, list[Post[Any]]]) -> Editor | Awaitable[Editor]:
+    def take(
+        self, draft: Draft, mail: Mapping[str, list[Post[Any]]]
+    ) -> MindEditor | Awaitable[MindEditor]:
         """Take the steps that rules have posted to it."""
         editor, posts = self._editor(draft), mail[self.id]
         for post in posts:
@@ -55,18 +57,24 @@ class Character(Actor):
             post.value = post.step(editor, *post.args)
         return editor
 
-    async def _take_with_advice(self, draft: Draft, posts: Sequence[Post[Any]]) -> Editor:
+    async def _take_with_advice(self, draft: Draft, posts: Sequence[Post[Any]]) -> MindEditor:
         editor = self._editor(draft)
         for post in posts:
             advice = [await self._consult(draft, editor, post.consult)] if post.consult else []
             post.value = post.step(editor, *post.args, *advice)
         return editor
 
-    async def _consult(self, draft: Draft, editor: Editor, consult: Consult) -> float | Mood | None:
-        scenario, tick = self._scenario, draft.progress.tick
+    async def _consult(
+        self, draft: Draft, editor: MindEditor, consult: Consult
+    ) -> float | EmotionRecord | None:
+        scenario, tick = self._scenario, draft.clock.tick
         # Keyed by what this character alone has been through, so that others cannot move its draws.
-        serial = sum(bond.interaction_count for bond in editor.mind.bonds.values())
-        purpose = f"{consult.hook} {serial} {editor.mind.mood}"
+        serial = sum(
+            relationship.interaction_count for relationship in editor.mind.relationships.values()
+        )
+        felt = editor.mind.emotion
+        mood_key = felt and f"Mood(v={felt.v}, a={felt.a}, d={felt.d})"
+        purpose = f"{consult.hook} {serial} {mood_key}"
         me = Me(draft, self.id, scenario.packed_params, purpose)
         answer = await call_hook(
             scenario, consult.hook, self.id, tick, me, consult.about(editor.mind)
@@ -78,12 +86,12 @@ class Character(Actor):
             if consult.hook == "believe":
                 return convert(answer, Unit)
             given = attrs.asdict(answer) if isinstance(answer, Emotion) else answer
-            return convert(given, Emotion).as_mood()
+            return convert(given, Emotion).as_record()
         except EvenfallError as error:
             fault = f"in what it gave, {error}"
             raise hook_failed(scenario.code, consult.hook, self.id, tick, fault) from None
 
-    def _keep_state(self, editor: Editor, me: Me, hook: str) -> None:
+    def _keep_state(self, editor: MindEditor, me: Me, hook: str) -> None:
         try:
             change = new_state(me, editor.mind.state)
         except EvenfallError as error:

@@ -12,7 +12,7 @@ from .operations.clock import AdvanceResult, BookmarkResult
 from .operations.status import status
 from .operations.table import Writes
 from .persistence import Persistence, Sealed
-from .registry import Troupe
+from .registry import Registry
 from .state.draft import Draft
 from .state.log import Attempt
 from .storage.codec import with_checksum
@@ -57,9 +57,9 @@ class Clock:
     present: Present
     """The last saved state. Any thread may read it."""
 
-    def __init__(self, troupe: Troupe, persistence: Persistence) -> None:
-        self._troupe, self._persistence = troupe, persistence
-        self._triggers = Triggers(troupe.scenario.triggers)
+    def __init__(self, registry: Registry, persistence: Persistence) -> None:
+        self._registry, self._persistence = registry, persistence
+        self._triggers = Triggers(registry.scenario.triggers)
         self._mailbox = Mailbox[Ticket]()
         self._in_hand: list[Ticket] = []
         self._highest = 0
@@ -69,7 +69,7 @@ class Clock:
         """Play tick 0, or take up a saved world with whatever its scenario has gained."""
         persistence, scenario, head = (
             self._persistence,
-            self._troupe.scenario,
+            self._registry.scenario,
             self._persistence.head,
         )
         self.present = blank = persistence.blank(scenario)
@@ -80,13 +80,13 @@ class Clock:
             await self._save(await self._finish(blank, transaction))
         else:
             self._highest = head.highest
-            moment = Moment.saved(persistence.archive, head.number, head.rewinds, scenario.code)
+            moment = Moment.saved(persistence.reader, head.number, head.rewinds, scenario.code)
             self.present = await persistence.ask(persistence.load, moment, head.rewinds, blank)
             additions = await self._patched(self.present)
-            await persistence.start_writing(persistence.archive.format)
+            await persistence.start_writing(persistence.reader.format)
             await self._save(additions)
         for character in self.present.stage.cast():
-            self._troupe.character(character.id)
+            self._registry.character(character.id)
 
     @property
     def is_closed(self) -> bool:
@@ -149,7 +149,7 @@ class Clock:
         sealed: list[Sealed] = []
 
         async def write(call: Call) -> Any:
-            base = sealed[-1].scene if sealed else self.present
+            base = sealed[-1].world if sealed else self.present
             transaction = self._begin(base, len(sealed))
             answer = repeated(transaction.draft, call)
             if answer is None and call.operation is Writes.bookmark:
@@ -172,7 +172,7 @@ class Clock:
 
     async def _advance(self, call: Call) -> AdvanceResult:
         """Each tick carries the attempt, so that a retry knows how far there is still to go."""
-        until, fired = self.present.progress.tick + call.request.ticks, []
+        until, fired = self.present.clock.tick + call.request.ticks, []
         if earlier := earlier_attempt(self.present, call):
             result: AdvanceResult = first_result(call, earlier[1])
             if earlier[1].until_tick is None:
@@ -183,15 +183,15 @@ class Clock:
             base = self.present
             transaction = self._begin(base)
             draft, unchecked = transaction.draft, base.unchecked
-            if base.progress.tick < until:
+            if base.clock.tick < until:
                 await transaction.tick()
                 unchecked = await transaction.check(unchecked)
                 fired += transaction.fired
-            last = draft.progress.tick >= until
+            last = draft.clock.tick >= until
             for key in keys:
                 draft.entry.attempts[key] = Attempt(fingerprint(call), b"", None if last else until)
             sealed = await self._seal(base, draft, unchecked)
-            now = status(sealed[0].scene if sealed else base)
+            now = status(sealed[0].world if sealed else base)
             result = AdvanceResult(*attrs.astuple(now, recurse=False), fired=fired[:])
             for key in keys:
                 draft.entry.attempts[key] = draft.entry.attempts[key]._replace(
@@ -206,19 +206,19 @@ class Clock:
         if earlier := earlier_attempt(present, call):
             return first_result(call, earlier[1])
         target, count = present.at(call.request.to), present.mark.rewinds + 1
-        scene: Present = await persistence.ask(persistence.load, target, count, present)
-        sealed = await self._patched(scene)
-        result = status(sealed[0].scene if sealed else scene)
+        world: Present = await persistence.ask(persistence.load, target, count, present)
+        sealed = await self._patched(world)
+        result = status(sealed[0].world if sealed else world)
         attempt = [
             (key, fingerprint(call), with_checksum(stored(result)))
-            for key in call.request.attempt_keys(scene)
+            for key in call.request.attempt_keys(world)
         ]
-        row = (count, self._highest, scene.mark.number, *(attempt[0] if attempt else [None] * 3))
-        await self._save(sealed, (scene, row))
+        record = (count, self._highest, world.mark.number, *(attempt[0] if attempt else [None] * 3))
+        await self._save(sealed, (world, record))
         return result
 
     async def _patched(self, base: Present) -> list[Sealed]:
-        transaction, scenario = self._begin(base), self._troupe.scenario
+        transaction, scenario = self._begin(base), self._registry.scenario
         try:
             await transaction.on_stage(patch, scenario)
         except EvenfallError as error:
@@ -229,7 +229,7 @@ class Clock:
 
     def _begin(self, base: Present, unsaved: int = 0) -> Transaction:
         draft = Draft(base, base.minds, self._highest + unsaved + 1, self._triggers.ids)
-        return Transaction(self._troupe, self._triggers, draft)
+        return Transaction(self._registry, self._triggers, draft)
 
     async def _finish(self, base: Present, transaction: Transaction) -> list[Sealed]:
         return await self._seal(base, transaction.draft, await transaction.check(base.unchecked))
@@ -244,21 +244,21 @@ class Clock:
         for key in entry.attempts.keys() & draft.answers.keys():
             entry.attempts[key] = entry.attempts[key]._replace(result=stored(draft.answers[key]()))
         sealed: Sealed = await self._persistence.ask(self._persistence.seal, base, draft)
-        sealed.scene.unchecked = unchecked
+        sealed.world.unchecked = unchecked
         return [sealed]
 
     async def _save(
         self, moments: Sequence[Sealed], rewind: tuple[Present, tuple[Any, ...]] | None = None
     ) -> None:
         """Commit and publish, with no cancellation between."""
-        scenes = [*([rewind[0]] if rewind else []), *(sealed.scene for sealed in moments)]
-        if not scenes:
+        worlds = [*([rewind[0]] if rewind else []), *(sealed.world for sealed in moments)]
+        if not worlds:
             return
         with trio.CancelScope(shield=True):
             await self._persistence.ask(self._persistence.commit, moments, rewind and rewind[1])
         self._highest += len(moments)
-        scenes[-1].was_saved()
-        self.present = scenes[-1]
+        worlds[-1].was_saved()
+        self.present = worlds[-1]
         for subscriber in self.subscribers[:]:
             subscriber.receive(self._notices(moments, rewind is not None, subscriber.kinds))
 
@@ -266,9 +266,9 @@ class Clock:
         self, moments: Sequence[Sealed], rewound: bool, kinds: Container[str]
     ) -> Iterable[Notice]:
         if rewound and "rewind" in kinds:
-            yield Notice("rewind", self.present.progress.tick, str(self.present.mark))
+            yield Notice("rewind", self.present.clock.tick, str(self.present.mark))
         for sealed in moments:
-            yield from notices_of(sealed.entry, str(sealed.scene.mark), kinds, self._troupe.paced)
+            yield from notices_of(sealed.entry, str(sealed.world.mark), kinds, self._registry.paced)
 
 
 def _always(result: Any) -> Later[Any]:

@@ -13,9 +13,9 @@ from rpds import HashTrieMap
 
 from .definition.scenario import Scenario
 from .mailbox import Actor, Pace
-from .state.clock_state import Progress
+from .state.clock_state import ClockState
 from .state.draft import Draft
-from .state.log import CLOCK, EVENT_BITS, STAGE, Entry, Logged
+from .state.log import CLOCK, EVENT_BITS, STAGE, Entry, EventRecord
 from .state.stage import Stage
 from .state.world_state import Bookmark
 from .storage.codec import Encoder, with_checksum
@@ -23,7 +23,7 @@ from .storage.file_format import current_format, reporting
 from .storage.lineage import Lineage
 from .storage.lock import WriterLock
 from .storage.moments import Moment, Present
-from .storage.reader import ROW_BYTES, Archive, Head
+from .storage.reader import ROW_BYTES, Head, Reader
 from .storage.writer import Durability, Rows, Writer
 from .values.errors import StorageError
 
@@ -34,13 +34,13 @@ _ACTOR = itemgetter(0)
 class Sealed(NamedTuple):
     """A moment that is ready to be saved."""
 
-    scene: Present
+    world: Present
     entry: Entry
     rows: Rows
 
 
 class Persistence(Actor):
-    archive: Archive
+    reader: Reader
 
     def __init__(self, path: Path, pace: Pace) -> None:
         super().__init__(pace)
@@ -67,10 +67,10 @@ class Persistence(Actor):
         self._durability, version = durability, self._format()
         if version != current_format():
             await self.start_writing(version)
-        self.archive = Archive(path)
-        self.head = self.archive.head()
+        self.reader = Reader(path)
+        self.head = self.reader.head()
         if self.head is None:
-            await self.start_writing(self.archive.format)
+            await self.start_writing(self.reader.format)
 
     async def start_writing(self, version: int | None) -> None:
         """It waits until a saved world has loaded, so that a damaged file is refused untouched."""
@@ -81,9 +81,9 @@ class Persistence(Actor):
     def _format(self) -> int | None:
         if not self.path.exists():
             return None
-        archive = Archive(self.path)
-        archive.close()
-        return archive.format
+        reader = Reader(self.path)
+        reader.close()
+        return reader.format
 
     def _remove(self) -> None:
         for suffix in ("-wal", "-shm", ""):
@@ -93,11 +93,11 @@ class Persistence(Actor):
         """A file in which the set-up never got saved is removed."""
         empty = False
         try:
-            if hasattr(self, "archive"):
+            if hasattr(self, "reader"):
                 try:
-                    empty = self.head is None and self.archive.head() is None
+                    empty = self.head is None and self.reader.head() is None
                 finally:
-                    self.archive.close()
+                    self.reader.close()
         finally:
             if self._writer:
                 await self._writer.close()
@@ -107,32 +107,32 @@ class Persistence(Actor):
                 self._lock.release()
 
     def blank(self, scenario: Scenario) -> Present:
-        scene = Present(
-            self.archive, Lineage(), Bookmark(0, "", 0), scenario.code, scenario.declared
+        world = Present(
+            self.reader, Lineage(), Bookmark(0, "", 0), scenario.code, scenario.declared
         )
-        scene.stage, scene.progress, scene.minds = Stage(), Progress(), HashTrieMap()
-        return scene
+        world.stage, world.clock, world.minds = Stage(), ClockState(), HashTrieMap()
+        return world
 
     def load(self, moment: Moment, rewinds: int, current: Present) -> Present:
         """A saved moment as the present. Views that `current` has already are not read again."""
-        archive, lineage = self.archive, moment.lineage
+        reader, lineage = self.reader, moment.lineage
 
         def view(actor: str, known: Any) -> Any:
             self._pace()
-            if known and archive.last_change(actor, lineage) == archive.last_change(
+            if known and reader.last_change(actor, lineage) == reader.last_change(
                 actor, current.lineage
             ):
                 return known
-            loaded = archive.load(actor, lineage)
+            loaded = reader.load(actor, lineage)
             self._owed[actor], self._weight[actor] = loaded.change_bytes, loaded.snapshot_bytes
             return loaded.view
 
         mark = moment.mark._replace(rewinds=rewinds)
-        scene = Present(archive, lineage, mark, current.hooks, current.declared)
-        scene.stage, scene.progress = view(STAGE, current.stage), view(CLOCK, current.progress)
-        cast = scene.stage.cast()
-        scene.minds = HashTrieMap({it.id: view(it.id, current.minds.get(it.id)) for it in cast})
-        return scene
+        world = Present(reader, lineage, mark, current.hooks, current.declared)
+        world.stage, world.clock = view(STAGE, current.stage), view(CLOCK, current.clock)
+        cast = world.stage.cast()
+        world.minds = HashTrieMap({it.id: view(it.id, current.minds.get(it.id)) for it in cast})
+        return world
 
     def seal(self, base: Present, draft: Draft) -> Sealed:
         """Encode a draft, and chain its digest."""
@@ -168,7 +168,7 @@ class Persistence(Actor):
         # Staggered, so that a cast which changes in step does not snapshot on one tick.
         if owed < self._weight[actor] * (1.5 + zlib.crc32(actor.encode()) % 64 / 64):
             return None
-        view: Any = {CLOCK: draft.progress, STAGE: draft.stage}.get(actor) or draft.minds[actor]
+        view: Any = {CLOCK: draft.clock, STAGE: draft.stage}.get(actor) or draft.minds[actor]
         # Its prose is in the file already, or in the changes that go with it.
         prose, self._encoder.prose = self._encoder.prose, {}
         body = self._encoder.encode(view.snapshot())
@@ -192,7 +192,7 @@ class Persistence(Actor):
         await self._writer.commit(rows)
 
 
-def _without_key(event: Logged) -> Logged:
+def _without_key(event: EventRecord) -> EventRecord:
     """An idempotency key is an attempt's id, and so no part of the story."""
     assert event.captured
     return replace(event, captured=replace(event.captured, idempotency_key=None))

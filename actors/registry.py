@@ -6,20 +6,20 @@ from typing import TypeVar
 
 import trio
 
-from .character import Character
+from .character import CharacterActor
 from .definition.scenario import Scenario
 from .mailbox import WITHIN, Actor, Pace
 
 T = TypeVar("T")
 
 
-class Troupe:
+class Registry:
     """The stage runs writes' rules, and so alone changes the cast, places, canon and the log."""
 
     def __init__(self, nursery: trio.Nursery, scenario: Scenario, pace: Pace) -> None:
         self.scenario, self.pace = scenario, pace
         self._nursery = nursery
-        self._characters: dict[str, Character] = {}
+        self._characters: dict[str, CharacterActor] = {}
         self._context = contextvars.copy_context()
         self._context.run(WITHIN.set, self)
         self.stage = Actor(pace)
@@ -35,9 +35,9 @@ class Troupe:
                 self.pace()
             yield item
 
-    def character(self, name: str) -> Character:
+    def character(self, name: str) -> CharacterActor:
         character = self._characters.get(name)
         if character is None:
-            character = self._characters[name] = Character(name, self.scenario, self.pace)
+            character = self._characters[name] = CharacterActor(name, self.scenario, self.pace)
             self.start(character.run, f"character {name}")
         return character

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from .async_hooks import call_hook
-from .character import Character
+from .character import CharacterActor
 from .definition.behaviours import Company
 from .mailbox import ask_all
 from .operations.base import Call, Later
@@ -14,12 +14,12 @@ from .operations.clock import enter_phase
 from .operations.declare import Trigger
 from .operations.move import arrive
 from .operations.steps import BatchOutcome, BatchRequest, BatchResult, ErrorInfo, Step, item_failed
-from .registry import Troupe
+from .registry import Registry
 from .state.clock_state import Ticked
 from .state.draft import Draft, Post
 from .state.hooks import PhaseChange, hook_failed, hook_of
 from .state.log import CLOCK, Fired, Skipped
-from .state.mind import BLANK, Editor
+from .state.mind import BLANK, MindEditor
 from .tick.fading import is_restless
 from .tick.hook_world import PhaseWorld
 from .tick.retries import remember, repeated
@@ -37,15 +37,15 @@ def _fail(_: int, error: EvenfallError) -> None:
 
 
 class Transaction:
-    def __init__(self, troupe: Troupe, triggers: Triggers, draft: Draft) -> None:
-        self.troupe, self.scenario = troupe, troupe.scenario
+    def __init__(self, registry: Registry, triggers: Triggers, draft: Draft) -> None:
+        self.registry, self.scenario = registry, registry.scenario
         self.triggers, self.draft = triggers, draft
         self.fired: list[str] = []
         self._in_on_phase = False
 
     async def on_stage(self, rule: Callable[..., Any], *args: Any) -> Any:
         """Have the stage run a rule, and the characters take what it posts."""
-        answer = await self.troupe.stage.ask(rule, self.draft, *args)
+        answer = await self.registry.stage.ask(rule, self.draft, *args)
         await self._settle()
         return answer
 
@@ -57,24 +57,24 @@ class Transaction:
     async def tick(self) -> None:
         """The clock moves, travellers arrive, things fade, beats play, and all take their turns."""
         draft, scenario = self.draft, self.scenario
-        draft.entry.tick = tick = draft.progress.tick + 1
+        draft.entry.tick = tick = draft.clock.tick + 1
         if draft.stage.settings.time_ms(tick) > LAST_MS:
             raise RefusedError("story time ends with the year 9999. Lower seconds_per_tick.")
         draft.for_clock.append(Ticked(tick))
         await self._settle()
         if draft.stage.travellers:
             await self.on_stage(arrive)
-        cast, minds = self.troupe.paced(draft.stage.cast()), draft.minds
+        cast, minds = self.registry.paced(draft.stage.cast()), draft.minds
         restless = (it.id for it in cast if is_restless(scenario, it, minds.get(it.id, BLANK)))
-        actors = list(map(self.troupe.character, restless))
-        editors = await ask_all(actors, Character.fade, draft)
+        actors = list(map(self.registry.character, restless))
+        editors = await ask_all(actors, CharacterActor.fade, draft)
         self._adopt(zip((actor.id for actor in actors), editors, strict=True))
         await self.beats()
         if scenario.behaviours or hook_of(draft.hooks, "turn"):
             await self._turns()
 
     async def beats(self) -> None:
-        beats = self.scenario.beats.get(self.draft.progress.tick, ())
+        beats = self.scenario.beats.get(self.draft.clock.tick, ())
         await self._steps([("beat", str(index), beat) for index, beat in beats])
 
     async def check(self, unchecked: Iterable[str] | None) -> frozenset[str]:
@@ -117,10 +117,10 @@ class Transaction:
 
     async def _turns(self) -> None:
         draft, stage = self.draft, self.draft.stage
-        company, seed, tick = Company(stage), stage.settings.seed, draft.progress.tick
+        company, seed, tick = Company(stage), stage.settings.seed, draft.clock.tick
         players = (it for it in stage.cast() if it.type in ("persona", "secondary"))
-        actors = [self.troupe.character(it.id) for it in players if not it.retired]
-        answers = await ask_all(actors, Character.turn, draft, company)
+        actors = [self.registry.character(it.id) for it in players if not it.retired]
+        answers = await ask_all(actors, CharacterActor.turn, draft, company)
         turns = {actor.id: turn for actor, turn in zip(actors, answers, strict=True)}
         self._adopt((name, turn.editor) for name, turn in turns.items() if turn.editor)
         for name, turn in turns.items():
@@ -142,7 +142,7 @@ class Transaction:
                 return self._overtaken(origin, name, calls[index], error)
             place = self.scenario.origin.place("script", int(name)) if origin == "beat" else ""
             what = "beat" if origin == "beat" else f"write of the trigger {name}"
-            fault = f"a required {what} failed at tick {self.draft.progress.tick}"
+            fault = f"a required {what} failed at tick {self.draft.clock.tick}"
             raise type(error)(placed(place, f"{fault}: {step.operation.name}: {error}"))
 
         await self._perform(calls, on_error)
@@ -162,7 +162,7 @@ class Transaction:
         while len(outcomes) < len(calls):
             call = calls[len(outcomes)]
             if not goes_alone(draft, call):
-                if await self.troupe.stage.ask(play, draft, calls, outcomes, on_error, keep):
+                if await self.registry.stage.ask(play, draft, calls, outcomes, on_error, keep):
                     await self._settle()
                 continue
             await self._settle()
@@ -213,20 +213,20 @@ class Transaction:
         draft.waiting.clear()
         if draft.for_clock:
             changes, draft.for_clock = draft.for_clock, []
-            draft.progress = draft.progress.after(changes)
+            draft.clock = draft.clock.after(changes)
             draft.entry.changed.append((CLOCK, changes))
         if draft.outbox:
             mail: dict[str, list[Post[Any]]] = {}
             for post in draft.outbox:
                 mail.setdefault(post.character, []).append(post)
             draft.outbox = []
-            actors = list(map(self.troupe.character, mail))
-            editors = await ask_all(actors, Character.take, draft, mail)
+            actors = list(map(self.registry.character, mail))
+            editors = await ask_all(actors, CharacterActor.take, draft, mail)
             self._adopt(zip(mail, editors, strict=True))
 
-    def _adopt(self, answers: Iterable[tuple[str, Editor]]) -> None:
+    def _adopt(self, answers: Iterable[tuple[str, MindEditor]]) -> None:
         draft, minds = self.draft, {}
-        for name, editor in self.troupe.paced(answers):
+        for name, editor in self.registry.paced(answers):
             if editor.changes:
                 minds[name] = editor.mind
                 draft.entry.changed.append((name, editor.changes))

@@ -24,7 +24,7 @@ def checked_rate(rate: object) -> float:
     return float(convert_field("rate", rate, Positive))
 
 
-class Metronome:
+class AutoAdvance:
     """Queues one `advance` at a time, like any other caller, so other writes get their turn."""
 
     def __init__(self, clock: Clock) -> None:
@@ -80,7 +80,7 @@ class Metronome:
         logging.getLogger("evenfall").error("The clock is paused, since a tick failed: %s", error)
         present = self._clock.present
         notice = Notice(
-            "skipped", present.progress.tick, str(present.mark), origin="clock",
+            "skipped", present.clock.tick, str(present.mark), origin="clock",
             operation="advance", error=getattr(error, "kind", "internal"), reason=str(error),
         )  # fmt: skip
         for subscriber in self._clock.subscribers[:]:

@@ -6,24 +6,24 @@ from typing import Any
 from ..actors.clock import Clock, Ticket
 from ..actors.mailbox import WITHIN, closed
 from ..actors.operations.base import Call
-from ..actors.registry import Troupe
+from ..actors.registry import Registry
 from ..actors.storage.moments import Present
 from ..actors.values.errors import InvalidError
-from .auto_advance import Metronome, checked_rate
+from .auto_advance import AutoAdvance, checked_rate
 
 Answer = Callable[[Any, BaseException | None], None]
 """Takes a result or an error, once. It may be called in the clock's task, so it never blocks."""
 
 
 class Engine:
-    def __init__(self, troupe: Troupe, clock: Clock) -> None:
-        self._troupe, self._clock, self._metronome = troupe, clock, Metronome(clock)
+    def __init__(self, registry: Registry, clock: Clock) -> None:
+        self._registry, self._clock, self._auto_advance = registry, clock, AutoAdvance(clock)
         self._is_closed = False
         self.subscribers = clock.subscribers
-        troupe.start(self._metronome.run, "the metronome")
+        registry.start(self._auto_advance.run, "auto advance")
 
     def refuse_hooks(self) -> None:
-        if WITHIN.get() is self._troupe:
+        if WITHIN.get() is self._registry:
             raise InvalidError(
                 "a hook cannot call the World that is running it. "
                 "Use the `me` or `world` that it is given."
@@ -49,11 +49,11 @@ class Engine:
 
     def run_clock(self, rate: object) -> None:
         self.present()
-        self._metronome.start(checked_rate(rate))
+        self._auto_advance.start(checked_rate(rate))
 
     def pause_clock(self, paused: Callable[[], None]) -> None:
         self.present()
-        self._metronome.pause(paused)
+        self._auto_advance.pause(paused)
 
     def close(self) -> None:
         """Take no more calls."""

@@ -10,7 +10,7 @@ from ..actors.state.hooks import Hooks
 from ..actors.state.world_state import Bookmark
 from ..actors.storage.fork import fork
 from ..actors.storage.moments import Moment
-from ..actors.storage.reader import Archive
+from ..actors.storage.reader import Reader
 from ..actors.values.convert import convert_field
 from ..actors.values.fields import When
 
@@ -19,7 +19,7 @@ def fork_at(present: Moment, at: object, target: Path) -> None:
     fork(present if at is None else present.at(convert_field("at", at, When)), target)
 
 
-class _PacedArchive(Archive):
+class _PacedReader(Reader):
     """A fork's work is all in these two methods, so through them it gives way to a game."""
 
     def __init__(self, path: Path, pace: Pace) -> None:
@@ -40,5 +40,5 @@ def fork_file(
     source: Path, now: Bookmark, target: Path, at: object, pace: Pace = lambda: None
 ) -> None:
     """Through a connection of its own, so that the world's reads do not wait for the copy."""
-    with closing(_PacedArchive(source, pace)) as archive:
-        fork_at(Moment.saved(archive, now.number, now.rewinds, Hooks()), at, target)
+    with closing(_PacedReader(source, pace)) as reader:
+        fork_at(Moment.saved(reader, now.number, now.rewinds, Hooks()), at, target)

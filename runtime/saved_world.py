@@ -9,7 +9,7 @@ from ..actors.operations.table import Reads
 from ..actors.state.hooks import Hooks, checked_hooks
 from ..actors.storage import file_format
 from ..actors.storage.moments import Moment
-from ..actors.storage.reader import Archive
+from ..actors.storage.reader import Reader
 from ..actors.values.errors import StorageError
 from .checked_path import PathLike, checked_path
 from .fork_live import fork_at
@@ -22,15 +22,15 @@ class SavedWorld(Reads):
         path, hooks = checked_path("db", db), checked_hooks(hooks)
         if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name too long.
             raise StorageError(f"there is no file {path}. `evenfall run --db FILE` saves one.")
-        archive = Archive(path)
-        self._release = weakref.finalize(self, archive.close)
+        reader = Reader(path)
+        self._release = weakref.finalize(self, reader.close)
         try:
-            if archive.format and archive.format < file_format.current_format():
-                archive.upgrade_in_memory()
-            head = archive.head()
+            if reader.format and reader.format < file_format.current_format():
+                reader.upgrade_in_memory()
+            head = reader.head()
             if head is None:
                 raise StorageError(f"{path} has no world saved in it.")
-            self._moment = Moment.saved(archive, head.number, head.rewinds, hooks or Hooks())
+            self._moment = Moment.saved(reader, head.number, head.rewinds, hooks or Hooks())
         except BaseException:
             self._release()
             raise

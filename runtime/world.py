@@ -14,7 +14,7 @@ from ..actors.mailbox import Pace, closed
 from ..actors.operations.base import Awaits, Call, ReadOperation, WriteOperation
 from ..actors.operations.table import Reads, Writes
 from ..actors.persistence import Persistence
-from ..actors.registry import Troupe
+from ..actors.registry import Registry
 from ..actors.storage.writer import Durability
 from ..actors.tick.notices import KINDS, Backlog, Notice, NoticeKind
 from ..actors.values.convert import convert_field
@@ -86,7 +86,7 @@ class World(Awaits, Reads, Writes):
     async def fork(self, db: PathLike, *, at: int | str | None = None) -> None:
         """Copy the history up to a moment into a new file."""
         now, target = self._engine.present(), checked_path("db", db)
-        await trio.to_thread.run_sync(fork_file, now.archive.path, now.mark, target, at)
+        await trio.to_thread.run_sync(fork_file, now.reader.path, now.mark, target, at)
 
     async def run_clock(self, rate: float) -> None:
         """Tick `rate` times a second until `pause_clock`; with `math.inf`, without pause.
@@ -173,12 +173,12 @@ async def running(
             await persistence.open(synchronous, overwrite=overwrite)
             with as_itself():
                 async with trio.open_nursery() as nursery:
-                    troupe = Troupe(nursery, scenario, pace)
-                    troupe.start(persistence.run, "persistence")
-                    clock = Clock(troupe, persistence)
+                    registry = Registry(nursery, scenario, pace)
+                    registry.start(persistence.run, "persistence")
+                    clock = Clock(registry, persistence)
                     await clock.open()
-                    troupe.start(clock.run, "the clock")
-                    world = World(Engine(troupe, clock))
+                    registry.start(clock.run, "the clock")
+                    world = World(Engine(registry, clock))
                     try:
                         yield world
                     finally:

@@ -9,7 +9,7 @@ from ..actors.definition.expectations import Expectation
 from ..actors.definition.scenario import Scenario
 from ..actors.operations.result_patterns import matches, relevant
 from ..actors.operations.why import WhyRequest, why
-from ..actors.state.world_state import Scene
+from ..actors.state.world_state import WorldState
 from ..actors.values.convert import fields_as_input
 from ..actors.values.errors import EvenfallError, NotFoundError
 from ..actors.values.prose import as_text
@@ -50,27 +50,27 @@ def _ticks(expectation: Expectation, last: int) -> range:
     return range(first, min(final, last) + 1)
 
 
-def _look(scene: Scene, expectation: Expectation) -> tuple[bool, Any]:
+def _look(world: WorldState, expectation: Expectation) -> tuple[bool, Any]:
     """What the story has yet to declare matches nothing."""
     try:
-        got = msgspec.to_builtins(expectation.operation.answer(scene, expectation.request))
+        got = msgspec.to_builtins(expectation.operation.answer(world, expectation.request))
     except NotFoundError as error:
         return False, f"an error: {error}"
     return matches(expectation.is_, got), got
 
 
-def _why(scene: Scene, request: Any) -> str | None:
+def _why(world: WorldState, request: Any) -> str | None:
     holder = getattr(request, "holder", None)
     claims = [request.claim] if hasattr(request, "claim") else getattr(request, "claims", ())
     try:
-        texts = [why(scene, WhyRequest(holder, claim)).text for claim in claims[:3] if holder]
+        texts = [why(world, WhyRequest(holder, claim)).text for claim in claims[:3] if holder]
     except EvenfallError:
         return None
     return " ".join(texts) or None
 
 
-def _judge(present: Scene, expectation: Expectation, place: str) -> ExpectationOutcome:
-    last, when, unit = present.progress.tick, expectation.when, present.stage.settings.timescale
+def _judge(present: WorldState, expectation: Expectation, place: str) -> ExpectationOutcome:
+    last, when, unit = present.clock.tick, expectation.when, present.stage.settings.timescale
     ticks, judged = _ticks(expectation, last), expectation.rate is None
     held = ExpectationOutcome(title_of(expectation), True if judged else None, True, place)
     failed = evolve(held, passed=False if judged else None, held=False)
@@ -81,8 +81,8 @@ def _judge(present: Scene, expectation: Expectation, place: str) -> ExpectationO
     if not ticks:
         return evolve(failed, wanted=wanted, got=f"no {unit} to look at: the run ended at {last}")
     for tick in ticks:
-        scene = present.at(tick)
-        matched, got = _look(scene, expectation)
+        world = present.at(tick)
+        matched, got = _look(world, expectation)
         if when == "ever" and matched:
             return held
         if when != "ever" and matched == (when == "never"):
@@ -95,11 +95,11 @@ def _judge(present: Scene, expectation: Expectation, place: str) -> ExpectationO
         tick=tick,
         wanted=wanted,
         got=got if isinstance(got, str) else as_text(relevant(expectation.is_, got)),
-        why=_why(scene, expectation.request),
+        why=_why(world, expectation.request),
     )
 
 
-def judge(present: Scene, scenario: Scenario) -> list[ExpectationOutcome]:
+def judge(present: WorldState, scenario: Scenario) -> list[ExpectationOutcome]:
     return [
         _judge(present, expectation, scenario.origin.place("expect", index))
         for index, expectation in enumerate(scenario.expect)

@@ -8,7 +8,7 @@ from ..actors.state.hooks import Hooks
 from ..actors.tick.notices import NoticeKind
 from ..actors.values.convert import convert_field
 from ..runtime.background.background_world import BackgroundWorld
-from ..runtime.background.dispatcher import Plan
+from ..runtime.background.dispatcher import Launch
 from ..runtime.background.process_host import ProcessHost
 from ..runtime.background.thread_host import ThreadHost
 from ..runtime.checked_path import PathLike, checked_path
@@ -34,11 +34,11 @@ def start(
     `synchronous="normal"` writes are quicker, and a power cut may lose the last of them.
     `notices` names the kinds that `poll` gives; by default, all.
     """
-    plan = Plan(
+    launch = Launch(
         partial(prepared, scenario, seed, hooks, settings),
         None if db is None else checked_path("db", db).absolute(),
         convert_field("synchronous", synchronous, Synchronous),
         wanted_kinds(notices, "notices"),
     )
     host = ProcessHost if convert_field("process", process, bool) else ThreadHost
-    return BackgroundWorld(host(plan))
+    return BackgroundWorld(host(launch))

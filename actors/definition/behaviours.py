@@ -15,7 +15,7 @@ from ..operations.table import Writes
 from ..operations.tell import GossipRequest
 from ..state.claims import Claim, claim_of
 from ..state.stage import Entity, Stage
-from ..state.world_state import Scene
+from ..state.world_state import WorldState
 from ..values import random_draws
 from ..values.convert import as_mapping, chosen, converter, structure_under
 from ..values.errors import InvalidError, Problem, ProblemsError
@@ -47,7 +47,9 @@ class Behaviour:
     name: ClassVar[str]
     who: Sequence[CharacterRef] | None = None
 
-    def act(self, scene: Scene, me: Entity, company: Company, luck: list[float]) -> Call | None:
+    def act(
+        self, world: WorldState, me: Entity, company: Company, luck: list[float]
+    ) -> Call | None:
         raise NotImplementedError
 
 
@@ -61,12 +63,14 @@ class Gossip(Behaviour):
     mutate: Unit = 0.0
     slip: Unit = 0.0
 
-    def act(self, scene: Scene, me: Entity, company: Company, luck: list[float]) -> Call | None:
+    def act(
+        self, world: WorldState, me: Entity, company: Company, luck: list[float]
+    ) -> Call | None:
         speaks, whom, what, slips, errs, how = luck[:6]
         if speaks >= self.chance:
             return None
-        stage, mind = scene.stage, scene.mind(me.id)
-        if not (held := mind.holdings).rows:
+        stage, mind = world.stage, world.mind(me.id)
+        if not (held := mind.holdings).records:
             return None
         near = company.everyone if self.reach == "world" else company.around(me.id)
         if len(near) < 2:
@@ -77,16 +81,16 @@ class Gossip(Behaviour):
         weights = list(map(mul, held.salience, held.confidence))
         guarded = slips >= self.slip and stage.secrets
         if guarded or mind.hidden:
-            for position, row in enumerate(held.rows):
-                secret = guarded and (stage.secret(row.claim) or stage.secret(row.claim.core))
+            for position, record in enumerate(held.records):
+                secret = guarded and (stage.secret(record.claim) or stage.secret(record.claim.core))
                 kept = secret and me.id in secret.circle and hearer not in secret.circle
-                if kept or row.accessibility != "available":
+                if kept or record.accessibility != "available":
                     weights[position] = 0.0
         totals = list(accumulate(weights))
         position = bisect_right(totals, what * totals[-1])
         if position == len(totals):
             return None
-        claim = held.rows[position].claim
+        claim = held.records[position].claim
         said = _misremembered(stage, claim, how) if errs < self.mutate else None
         return Call(
             Writes.tell, GossipRequest(me.id, hearer, claim.text, held=claim, said=said), me.id
@@ -94,11 +98,15 @@ class Gossip(Behaviour):
 
 
 def _misremembered(stage: Stage, claim: Claim, luck: float) -> Claim | None:
-    verb = stage.verbs.get(claim.predicate or "")
-    others = [other for other in verb.alternatives if other != claim.object] if verb else []
-    if not (verb and others):
+    predicate = stage.predicates.get(claim.predicate or "")
+    others = (
+        [other for other in predicate.alternatives if other != claim.object] if predicate else []
+    )
+    if not (predicate and others):
         return None
-    said = claim_of(claim.subject, verb.id, others[int(luck * len(others))], single=verb.single)
+    said = claim_of(
+        claim.subject, predicate.id, others[int(luck * len(others))], single=predicate.single
+    )
     return said if claim.positive else said.negated()
 
 
@@ -109,11 +117,13 @@ class Wander(Behaviour):
     name = "wander"
     chance: Unit = 0.5
 
-    def act(self, scene: Scene, me: Entity, company: Company, luck: list[float]) -> Call | None:
+    def act(
+        self, world: WorldState, me: Entity, company: Company, luck: list[float]
+    ) -> Call | None:
         if luck[0] >= self.chance:
             return None
-        exits = scene.stage.exits(scene.stage.space_of(me.id))
-        near = sorted({space for space, link in exits if is_open(link, me)})
+        exits = world.stage.exits(world.stage.space_of(me.id))
+        near = sorted({space for space, connection in exits if is_open(connection, me)})
         return _go(me, near[int(luck[1] * len(near))]) if near else None
 
 
@@ -128,9 +138,11 @@ class Routine(Behaviour):
         if not self.stops:
             raise InvalidError("a routine needs at least one stop.")
 
-    def act(self, scene: Scene, me: Entity, company: Company, luck: list[float]) -> Call | None:
-        on_a_trip = scene.stage.position(me.id).goal
-        return None if on_a_trip else _go(me, self.stops[scene.progress.tick % len(self.stops)])
+    def act(
+        self, world: WorldState, me: Entity, company: Company, luck: list[float]
+    ) -> Call | None:
+        on_a_trip = world.stage.position(me.id).goal
+        return None if on_a_trip else _go(me, self.stops[world.clock.tick % len(self.stops)])
 
 
 def _go(me: Entity, space: str) -> Call:
@@ -141,15 +153,15 @@ BEHAVIOURS = {kind.name: kind for kind in (Gossip, Wander, Routine)}
 
 
 def acts_of(
-    behaviours: Sequence[Behaviour], scene: Scene, me: Entity, company: Company
+    behaviours: Sequence[Behaviour], world: WorldState, me: Entity, company: Company
 ) -> Iterator[Call]:
-    seed, tick = scene.stage.settings.seed, scene.progress.tick
+    seed, tick = world.stage.settings.seed, world.clock.tick
     had: dict[str, int] = {}
     for behaviour in behaviours:
         if behaviour.who is None or me.id in behaviour.who:
             had[behaviour.name] = nth = had.get(behaviour.name, 0) + 1
             luck = random_draws.uniforms(seed, tick, me.id, f"{behaviour.name} {nth}")
-            if act := behaviour.act(scene, me, company, luck):
+            if act := behaviour.act(world, me, company, luck):
                 yield act
 
 

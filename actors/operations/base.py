@@ -10,7 +10,7 @@ from attrs import frozen
 from msgspec import Struct
 
 from ..state.draft import Draft
-from ..state.world_state import Scene
+from ..state.world_state import WorldState
 from ..values.convert import convert, input_fields
 from ..values.errors import InvalidError, quoted
 from ..values.fields import Content, Count, When
@@ -38,7 +38,7 @@ class Write:
     attempt_id: Content | None = None
     based_on: str | None = None
 
-    def attempt_keys(self, scene: Scene) -> list[str]:
+    def attempt_keys(self, world: WorldState) -> list[str]:
         """The keys under which a retry of this write is recognised."""
         return [f"attempt {self.attempt_id}"] if self.attempt_id else []
 
@@ -81,14 +81,16 @@ def start_of(request: Listing) -> int:
     return 0 if request.cursor is None else read_cursor(request.cursor)[1]
 
 
-def cursor_at(scene: Scene, position: int) -> str:
-    return f"{scene.mark}.{position}"
+def cursor_at(world: WorldState, position: int) -> str:
+    return f"{world.mark}.{position}"
 
 
-def paged(scene: Scene, request: Listing, items: Sequence[T], show: Callable[[T], R]) -> Page[R]:
+def paged(
+    world: WorldState, request: Listing, items: Sequence[T], show: Callable[[T], R]
+) -> Page[R]:
     start = start_of(request)
     end = len(items) if request.limit is None else start + request.limit
-    more = cursor_at(scene, end) if end < len(items) else None
+    more = cursor_at(world, end) if end < len(items) else None
     return Page([show(item) for item in items[start:end]], more)
 
 
@@ -138,12 +140,12 @@ class Operation(Generic[P, R]):
 
 
 class ReadOperation(Operation[P, R]):
-    def __init__(self, request: Callable[P, T], rule: Callable[[Scene, T], R]) -> None:
+    def __init__(self, request: Callable[P, T], rule: Callable[[WorldState, T], R]) -> None:
         assert isinstance(request, type)
         self.request, self.rule = request, rule
         self._paged = issubclass(request, Listing)
 
-    def answer(self, present: Scene, request: Any) -> R:
+    def answer(self, present: WorldState, request: Any) -> R:
         when = request.at
         if self._paged and request.cursor is not None:
             when = read_cursor(request.cursor)[0]

@@ -2,7 +2,7 @@
 
 from attrs import field, frozen
 
-from ..state.clock_state import Phased
+from ..state.clock_state import PhaseSet
 from ..state.draft import Draft
 from ..state.hooks import PhaseChange, hook_of
 from ..values.fields import Count, Label, When
@@ -19,8 +19,8 @@ class SetPhaseRequest(Write):
 
 
 def enter_phase(draft: Draft, phase: str, trigger: str | None) -> PhaseChange:
-    change = PhaseChange(phase, draft.settled_progress().phase, trigger, draft.progress.tick)
-    draft.for_clock.append(Phased(phase))
+    change = PhaseChange(phase, draft.settled_clock().phase, trigger, draft.clock.tick)
+    draft.for_clock.append(PhaseSet(phase))
     payload = {"phase": phase, "previous": change.previous, "trigger": trigger}
     draft.record("phase", {}, payload=packed(payload))
     return change

@@ -6,13 +6,13 @@ from typing import Any
 from attrs import evolve, frozen
 
 from ..rules.emotion import Emotion, emotion_of
-from ..rules.holds import event_gated, public_beliefs
+from ..rules.holds import event_gated, public_holdings
 from ..state.claim_text import sentence
-from ..state.holdings import Belief, GivenFact
-from ..state.log import EventFilter, Logged
+from ..state.holdings import GivenFact, LiveHolding
+from ..state.log import EventFilter, EventRecord
 from ..state.mind import Mind
 from ..state.stage import Entity, Stage
-from ..state.world_state import Scene
+from ..state.world_state import WorldState
 from ..values.fields import Attitude, CharacterRef, Count, How, Visibility
 from ..values.prose import text_of, unpacked
 from ..values.times import to_iso
@@ -97,7 +97,7 @@ class Context:
     bookmark: str
 
 
-def _seen(stage: Stage, character: str, event: Logged) -> SeenEvent:
+def _seen(stage: Stage, character: str, event: EventRecord) -> SeenEvent:
     def name(ref: str | None) -> str | None:
         return ref and stage.name_of(ref)
 
@@ -113,38 +113,38 @@ def _seen(stage: Stage, character: str, event: Logged) -> SeenEvent:
     )  # fmt: skip
 
 
-def _what_happened(scene: Scene, character: str, mind: Mind, most: int) -> list[SeenEvent]:
+def _what_happened(world: WorldState, character: str, mind: Mind, most: int) -> list[SeenEvent]:
     latest = (
-        _seen(scene.stage, character, event)
-        for _, event in scene.log.events(EventFilter(character), newest_first=True)
-        if not event_gated(scene.stage, mind, character, event)
+        _seen(world.stage, character, event)
+        for _, event in world.log.events(EventFilter(character), newest_first=True)
+        if not event_gated(world.stage, mind, character, event)
     )
     return list(islice(latest, most))[::-1]
 
 
 def _knowledge(stage: Stage, mind: Mind) -> tuple[list[KnownFact], list[ContextBelief]]:
-    facts: list[tuple[GivenFact, Belief]] = []
+    facts: list[tuple[GivenFact, LiveHolding]] = []
     beliefs = []
-    for belief in (*mind.holdings.all(), *public_beliefs(stage, mind.holdings)):
+    for belief in (*mind.holdings.all(), *public_holdings(stage, mind.holdings)):
         if not belief.available:
             continue
-        row = belief.row
-        public = stage.public_fact(row.claim)
-        if fact := public.as_given() if public else row.fact:
+        record = belief.record
+        public = stage.public_fact(record.claim)
+        if fact := public.as_given() if public else record.fact:
             facts.append((fact, belief))
             continue
-        speaker = row.source.speaker and stage.name_of(row.source.speaker)
+        speaker = record.source.speaker and stage.name_of(record.source.speaker)
         beliefs.append(
             ContextBelief(
-                row.id, row.claim.text, sentence(stage, row.claim, row.wording), row.attitude,
-                belief.confidence, row.salience, row.source.how, speaker, row.learned_at,
-                text_of(row.text),
+                record.id, record.claim.text, sentence(stage, record.claim, record.wording), record.attitude,
+                belief.confidence, record.salience, record.source.how, speaker, record.learned_at,
+                text_of(record.text),
             )
         )  # fmt: skip
     known = [
         KnownFact(
-            fact.id, text_of(fact.content) or sentence(stage, belief.row.claim), fact.visibility,
-            belief.row.claim.text, belief.confidence, belief.row.salience,
+            fact.id, text_of(fact.content) or sentence(stage, belief.record.claim), fact.visibility,
+            belief.record.claim.text, belief.confidence, belief.record.salience,
         )
         for fact, belief in sorted(facts, key=lambda pair: pair[0].order)
     ]  # fmt: skip
@@ -154,16 +154,16 @@ def _knowledge(stage: Stage, mind: Mind) -> tuple[list[KnownFact], list[ContextB
 def _adjacent(stage: Stage, character: Entity, space: str | None) -> list[str]:
     shown = (
         stage.name_of(other)
-        for other, link in stage.exits(space)
-        if link.accessibility != "hidden" or is_open(link, character)
+        for other, connection in stage.exits(space)
+        if connection.accessibility != "hidden" or is_open(connection, character)
     )
     return sorted(set(shown))
 
 
-def context(scene: Scene, request: ContextRequest) -> Context:
-    stage = scene.stage
+def context(world: WorldState, request: ContextRequest) -> Context:
+    stage = world.stage
     me = stage.character(request.character)
-    mind, space = scene.mind(me.id), stage.space_of(me.id)
+    mind, space = world.mind(me.id), stage.space_of(me.id)
     known_facts, beliefs = _knowledge(stage, mind)
     return Context(
         who_am_i=me.name,
@@ -171,18 +171,18 @@ def context(scene: Scene, request: ContextRequest) -> Context:
         who_is_here=sorted(
             stage.name_of(other) for other in stage.occupants(space) if other != me.id
         ),
-        what_happened=_what_happened(scene, me.id, mind, request.max_events),
+        what_happened=_what_happened(world, me.id, mind, request.max_events),
         adjacent_spaces=_adjacent(stage, me, space),
         world_identity=unpacked(stage.settings.identity),
         world_culture=unpacked(stage.settings.culture),
         known_facts=known_facts,
-        current_phase=scene.progress.phase,
+        current_phase=world.clock.phase,
         environment=environment_of(stage),
         beliefs=beliefs,
         emotion=emotion_of(me, mind),
         relationships=[
-            evolve(relationship_of(bond), entity_id=stage.name_of(bond.toward))
-            for bond in mind.oldest_bonds()
+            evolve(relationship_of(relationship), entity_id=stage.name_of(relationship.toward))
+            for relationship in mind.oldest_relationships()
         ],
-        bookmark=str(scene.mark),
+        bookmark=str(world.mark),
     )

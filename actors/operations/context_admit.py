@@ -7,9 +7,9 @@ from typing import Literal
 
 from attrs import astuple, field, frozen
 
-from ..rules.holding_history import Hindsight
+from ..rules.holding_history import HoldingHistory
 from ..rules.holds import HOLDS, canon_on, event_gated, gated, stance
-from ..state.world_state import Scene
+from ..state.world_state import WorldState
 from ..values.errors import InvalidError, NotFoundError
 from ..values.fields import Amount, CharacterRef, ClaimParts, entries, nfc
 from .base import Read
@@ -26,7 +26,7 @@ Reason = Literal[
     "duplicate",
     "over-budget",
 ]
-_Pasts = Callable[[Scene, str], Hindsight]
+_Pasts = Callable[[WorldState, str], HoldingHistory]
 _Finding = tuple[Reason | None, object]
 """What stands against a candidate, if anything, and what tells its record from the others."""
 
@@ -80,55 +80,55 @@ class ContextAdmitResult:
 
 
 def _record(
-    scene: Scene, past: _Pasts, viewer: str | None, owner: str | None, record_id: str
+    world: WorldState, past: _Pasts, viewer: str | None, owner: str | None, record_id: str
 ) -> _Finding:
     if owner is None:
         return "invalid-candidate", None
     name, _, digits = record_id.rpartition("-")
-    belief = past(scene, owner).held.get(name)
-    if belief and belief.record_id == record_id:
-        return _reach(viewer, owner, not belief.available), (owner, record_id)
+    holding = past(world, owner).held.get(name)
+    if holding and holding.record_id == record_id:
+        return _reach(viewer, owner, not holding.available), (owner, record_id)
     if not (digits.isascii() and digits.isdigit() and len(digits) < 19):
         return "not-found", None
-    if int(digits) <= past(scene, owner).last_revision(name):
+    if int(digits) <= past(world, owner).last_revision(name):
         return "inactive", None
-    later = scene.future()
+    later = world.future()
     return _missing(later and int(digits) <= past(later[0], owner).last_revision(name))
 
 
 def _claim(
-    scene: Scene, past: _Pasts, viewer: str | None, owner: str | None, given: str | ClaimParts
+    world: WorldState, past: _Pasts, viewer: str | None, owner: str | None, given: str | ClaimParts
 ) -> _Finding:
-    claim = scene.claim(given)
+    claim = world.claim(given)
     if owner is None:
-        return (None if canon_on(scene.stage, claim)[0] == "agrees" else "not-found"), claim.text
-    holds_as, belief = stance(scene.stage, scene.mind(owner), claim)
-    if belief and holds_as in (*HOLDS, "withheld"):
-        record = belief.record_id or belief.row.claim.text
+        return (None if canon_on(world.stage, claim)[0] == "agrees" else "not-found"), claim.text
+    holds_as, holding = stance(world.stage, world.mind(owner), claim)
+    if holding and holds_as in (*HOLDS, "withheld"):
+        record = holding.record_id or holding.record.claim.text
         return _reach(viewer, owner, holds_as == "withheld"), (owner, record)
-    if past(scene, owner).comes_to_hold(claim) is not None:
+    if past(world, owner).comes_to_hold(claim) is not None:
         return "future", None
-    return ("inactive" if claim in past(scene, owner).once_held else "not-held"), None
+    return ("inactive" if claim in past(world, owner).once_held else "not-held"), None
 
 
-def _memory(scene: Scene, viewer: str | None, name: str) -> _Finding:
-    owner = owner_of(scene, name)
+def _memory(world: WorldState, viewer: str | None, name: str) -> _Finding:
+    owner = owner_of(world, name)
     if owner is None:
-        return _missing((later := scene.future()) and owner_of(later[0], name))
-    mind = scene.mind(owner)
+        return _missing((later := world.future()) and owner_of(later[0], name))
+    mind = world.mind(owner)
     if name not in mind.memories:
         return "inactive", None
-    shut = gated(scene.stage, mind, mind.memories[name].claims)
+    shut = gated(world.stage, mind, mind.memories[name].claims)
     return _reach(viewer, owner, shut), f"memory {name}"
 
 
-def _event(scene: Scene, viewer: str | None, name: str) -> _Finding:
-    event = scene.log.event(name)
+def _event(world: WorldState, viewer: str | None, name: str) -> _Finding:
+    event = world.log.event(name)
     if event is None:
-        return _missing((later := scene.future()) and later[1].event(name))
+        return _missing((later := world.future()) and later[1].event(name))
     if viewer and viewer not in event.seen:
         return "not-held", None
-    shut = viewer and event_gated(scene.stage, scene.mind(viewer), viewer, event)
+    shut = viewer and event_gated(world.stage, world.mind(viewer), viewer, event)
     return ("withheld" if shut else None), f"event {name}"
 
 
@@ -142,33 +142,33 @@ def _reach(viewer: str | None, owner: str, withheld: bool) -> Reason | None:
     return "withheld" if withheld else None
 
 
-def _examine(scene: Scene, past: _Pasts, viewer: str | None, it: Candidate) -> _Finding:
+def _examine(world: WorldState, past: _Pasts, viewer: str | None, it: Candidate) -> _Finding:
     named = (it.record_id, it.claim, it.memory_id, it.event_id)
     if sum(ref is not None for ref in named) != 1 or not 0 <= it.cost <= 1e15:
         return "invalid-candidate", None
     try:
-        owner = viewer if it.holder is None else scene.stage.character(it.holder).id
+        owner = viewer if it.holder is None else world.stage.character(it.holder).id
         if it.record_id is not None:
-            return _record(scene, past, viewer, owner, nfc(it.record_id))
+            return _record(world, past, viewer, owner, nfc(it.record_id))
         if it.claim is not None:
-            return _claim(scene, past, viewer, owner, it.claim)
+            return _claim(world, past, viewer, owner, it.claim)
         if it.memory_id is not None:
-            return _memory(scene, viewer or owner, nfc(it.memory_id))
-        return _event(scene, viewer or owner, nfc(it.event_id or ""))
+            return _memory(world, viewer or owner, nfc(it.memory_id))
+        return _event(world, viewer or owner, nfc(it.event_id or ""))
     except NotFoundError:
         return "not-found", None
     except InvalidError:
         return "invalid-candidate", None
 
 
-def context_admit(scene: Scene, request: ContextAdmitRequest) -> ContextAdmitResult:
-    viewer = None if request.holder is None else scene.stage.character(request.holder).id
+def context_admit(world: WorldState, request: ContextAdmitRequest) -> ContextAdmitResult:
+    viewer = None if request.holder is None else world.stage.character(request.holder).id
     budget = math.inf if request.budget is None else request.budget
     admitted: dict[object, Candidate] = {}
     rejected: dict[int, Rejection] = {}
-    used, past = 0.0, cache(Hindsight)
+    used, past = 0.0, cache(HoldingHistory)
     for index, it in sorted(enumerate(request.candidates), key=lambda pair: -pair[1].priority):
-        reason, record = _examine(scene, past, viewer, it)
+        reason, record = _examine(world, past, viewer, it)
         if reason is None or (reason == "withheld" and request.include_withheld):
             total = round(used + it.cost, 9)
             if it.classification in request.exclude_classifications:

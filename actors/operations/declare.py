@@ -11,10 +11,19 @@ from attrs import field, frozen
 from ..rules.conditions import Condition
 from ..rules.emotion import Emotion
 from ..state.claims import THINKS
-from ..state.clock_state import Armed
+from ..state.clock_state import TriggerRecord
 from ..state.curves import Curve, for_memories
 from ..state.draft import Draft
-from ..state.stage import CHARACTERS, SPACES, CharacterType, Entity, Link, Position, SpaceType, Verb
+from ..state.stage import (
+    CHARACTERS,
+    SPACES,
+    CharacterType,
+    ConnectionRecord,
+    Entity,
+    Position,
+    PredicateRecord,
+    SpaceType,
+)
 from ..values import limits
 from ..values.convert import as_input
 from ..values.errors import ConflictError, InvalidError, ProblemsError, Within, quoted
@@ -148,18 +157,18 @@ class EnsureResult:
 
 def ensure(draft: Draft, request: EnsureRequest) -> Later[EnsureResult]:
     created = declare(draft, request)
-    armed = draft.settled_progress().armed if request.triggers else {}
+    triggers = draft.settled_clock().triggers if request.triggers else {}
     references = References(draft.stage, draft.hooks)
     new: dict[str, Trigger] = {}
     with suppress(ProblemsError):  # They are in `references.problems` too.
         for index, trigger in enumerate(request.triggers):
-            if trigger.id not in armed and trigger.id not in draft.scenario_triggers:
+            if trigger.id not in triggers and trigger.id not in draft.scenario_triggers:
                 new.setdefault(trigger.id, references.resolved(trigger, "triggers", index))
     if references.problems:
         raise ProblemsError(references.problems).error()
-    for order, trigger in enumerate(new.values(), len(armed)):
+    for order, trigger in enumerate(new.values(), len(triggers)):
         definition = Prose(msgspec.json.encode(as_input(trigger)).decode())
-        draft.for_clock.append(Armed(trigger.id, order, definition))
+        draft.for_clock.append(TriggerRecord(trigger.id, order, definition))
     return lambda: EnsureResult([*created, *new])
 
 
@@ -210,11 +219,11 @@ def declare(draft: Draft, given: EnsureRequest, *, late: bool = False) -> list[s
                     draft.change(Position(entity.id, room.id))
     _connect(draft, given.connections)
     created = [entity.id for _, _, entity, _ in new]
-    for key, predicate in (given.predicates or {}).items():
+    for key, wanted_as in (given.predicates or {}).items():
         with draft.part("predicates", key):
-            verb = verb_of(draft, key, predicate)
-            if key not in stage.verbs:
-                draft.change(verb)
+            predicate = predicate_of(draft, key, wanted_as)
+            if key not in stage.predicates:
+                draft.change(predicate)
                 created.append(key)
     return created
 
@@ -240,7 +249,7 @@ def _entity(
         return Entity(name, called, "thing", order, profile)
     return Entity(
         name, called, kind or "persona", order, profile, access=once_each(entry.access),
-        baseline=(entry.baseline or Emotion()).as_mood(), forgetting=entry.forgetting,
+        baseline=(entry.baseline or Emotion()).as_record(), forgetting=entry.forgetting,
         memory_forgetting=entry.memory_forgetting,
     )  # fmt: skip
 
@@ -260,14 +269,14 @@ def _connect(draft: Draft, connections: Sequence[ConnectionEntry]) -> None:
             if end not in joined_to(start):
                 order = draft.count("connection")
                 draft.change(
-                    Link(
+                    ConnectionRecord(
                         order, start, end, it.distance, it.traversal_time, it.accessibility,
                         it.bidirectional,
                     )
                 )  # fmt: skip
 
 
-def verb_of(draft: Draft, name: str, entry: PredicateEntry) -> Verb:
+def predicate_of(draft: Draft, name: str, entry: PredicateEntry) -> PredicateRecord:
     stage, alternatives = draft.stage, once_each(entry.alternatives)
     if name == THINKS:
         raise InvalidError(f"`{THINKS}` is built in, and needs no declaring.")
@@ -276,11 +285,13 @@ def verb_of(draft: Draft, name: str, entry: PredicateEntry) -> Verb:
             alternatives = once_each(map(stage.id_of, alternatives))
         elif entry.object == "none" and alternatives:
             raise InvalidError("a predicate without an object has no alternatives.")
-    verb = Verb(name, entry.object, entry.cardinality == "one", entry.label, alternatives)
-    before = stage.verbs.get(name, verb)
-    if (before.object, before.single) != (verb.object, verb.single):
+    predicate = PredicateRecord(
+        name, entry.object, entry.cardinality == "one", entry.label, alternatives
+    )
+    before = stage.predicates.get(name, predicate)
+    if (before.object, before.single) != (predicate.object, predicate.single):
         raise ConflictError(
             f"the predicate {quoted(name)} already has object: {before.object} and cardinality: "
             f"{'one' if before.single else 'many'}, and its shape cannot change."
         )
-    return verb
+    return predicate

@@ -7,10 +7,10 @@ from attrs import frozen
 
 from ..rules.emotion import Appraisal
 from ..state.draft import Draft
-from ..state.log import Captured, EventFilter, Logged
-from ..state.mind import Editor, Visit
+from ..state.log import Captured, EventFilter, EventRecord
+from ..state.mind import MindEditor, SessionRecord
 from ..state.stage import CHARACTERS, Entity
-from ..state.world_state import Scene
+from ..state.world_state import WorldState
 from ..values.errors import InvalidError, NotFoundError, RefusedError, quoted
 from ..values.fields import (
     RESERVED_EVENTS,
@@ -75,11 +75,11 @@ class Event:
     idempotency_key: str | None
 
 
-def payload_of(event: Logged) -> dict[str, Any]:
+def payload_of(event: EventRecord) -> dict[str, Any]:
     return {"claim": event.told.claim.text} if event.told else unpacked(event.payload)
 
 
-def carried(event: Logged, character: str | None = None) -> list[str]:
+def carried(event: EventRecord, character: str | None = None) -> list[str]:
     """The claims that an event showed to one character, or to any."""
     if event.told:
         return [event.told.claim.text]
@@ -88,7 +88,7 @@ def carried(event: Logged, character: str | None = None) -> list[str]:
     return list(once_each(claim for claims in event.seen.values() for claim in claims))
 
 
-def event_of(event: Logged, character: str | None = None) -> Event:
+def event_of(event: EventRecord, character: str | None = None) -> Event:
     how = event.captured
     return Event(
         event.id, event.type, event.tick, to_iso(event.time_ms), event.time_ms, event.space,
@@ -117,17 +117,17 @@ class EventsRequest(Listing):
     space: SpaceRef | None = None
 
 
-def events(scene: Scene, request: EventsRequest) -> Page[Event]:
-    stage = scene.stage
+def events(world: WorldState, request: EventsRequest) -> Page[Event]:
+    stage = world.stage
     character = None if request.character is None else stage.character(request.character).id
     space = None if request.space is None else stage.space(request.space).id
     where = EventFilter(
         character, spellings(request.type) if request.type else (), space, request.session
     )
-    found = scene.log.events(where, start=start_of(request))
+    found = world.log.events(where, start=start_of(request))
     items = [event_of(event, character) for _, event in islice(found, request.limit)]
     following = next(found, None)
-    return Page(items, cursor_at(scene, following[0]) if following else None)
+    return Page(items, cursor_at(world, following[0]) if following else None)
 
 
 @frozen
@@ -148,7 +148,7 @@ def session_start(draft: Draft, request: SessionStartRequest) -> Later[Session]:
     character = draft.stage.active(request.character).id
     name = f"session.{draft.count('session')}"
     draft.entry.owners[f"session {name}"] = character
-    draft.post(character, Editor.make, Visit(name, True))
+    draft.post(character, MindEditor.make, SessionRecord(name, True))
     return lambda: Session(name, character, True)
 
 
@@ -164,7 +164,7 @@ def session_end(draft: Draft, request: SessionEndRequest) -> Later[Session]:
     if character is None:
         raise NotFoundError(f"there is no session {quoted(request.session)}.")
     if request.session in draft.mind(character).sessions:
-        draft.post(character, Editor.make, Visit(request.session, False))
+        draft.post(character, MindEditor.make, SessionRecord(request.session, False))
     return lambda: Session(request.session, character, False)
 
 
@@ -186,11 +186,11 @@ class CaptureRequest(Write):
     metadata: Data | None = None
     idempotency_key: Content | None = None
 
-    def attempt_keys(self, scene: Scene) -> list[str]:
-        keys = Write.attempt_keys(self, scene)
+    def attempt_keys(self, world: WorldState) -> list[str]:
+        keys = Write.attempt_keys(self, world)
         if self.idempotency_key:
             keys.append(
-                f"capture {scene.stage.character(self.character).id} {self.idempotency_key}"
+                f"capture {world.stage.character(self.character).id} {self.idempotency_key}"
             )
         return keys
 

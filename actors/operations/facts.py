@@ -6,14 +6,14 @@ from typing import Annotated, Any
 from attrs import frozen
 from msgspec.structs import replace
 
-from ..rules.learn import Gift, keep_public, receive, revised
+from ..rules.learn import NewHolding, keep_public, receive, revised
 from ..state.claims import Claim, claim_of
 from ..state.draft import Draft
-from ..state.holdings import Ended, Source
+from ..state.holdings import HoldingEnded, Source
 from ..state.log import Breached
-from ..state.mind import Editor
-from ..state.stage import Canon, Dropped, Stage
-from ..state.world_state import Scene
+from ..state.mind import MindEditor
+from ..state.stage import FactDropped, FactRecord, Stage
+from ..state.world_state import WorldState
 from ..values.convert import picked
 from ..values.errors import ConflictError, InvalidError, NotFoundError, RefusedError, quoted
 from ..values.fields import AnyRef, CharacterRef, ClaimRef, Content, Id, Ref, Unit, Visibility, nfc
@@ -46,7 +46,7 @@ class FactEntry:
             raise InvalidError("a fact needs a claim, or content.")
 
 
-def establish(draft: Draft, entry: FactEntry, earlier: dict[str, list[Claim]]) -> Canon:
+def establish(draft: Draft, entry: FactEntry, earlier: dict[str, list[Claim]]) -> FactRecord:
     """Add a fact, or state one again, and end those that it conflicts with.
 
     `earlier` holds, by topic, what this same write has established.
@@ -79,7 +79,7 @@ def establish(draft: Draft, entry: FactEntry, earlier: dict[str, list[Claim]]) -
     else:
         order = draft.count("fact")
         name = entry.id or f"fact.{order}"
-        fact = Canon(name, order, claim, named=bool(entry.id) or entry.claim is None)
+        fact = FactRecord(name, order, claim, named=bool(entry.id) or entry.claim is None)
         if same:
             fact = replace(same, id=name, named=True)
         elif not rumor and (ended := _ended(stage, claim, entry.id)):
@@ -105,7 +105,7 @@ def establish(draft: Draft, entry: FactEntry, earlier: dict[str, list[Claim]]) -
     return fact
 
 
-def _ended(stage: Stage, claim: Claim, name: str | None) -> Canon | None:
+def _ended(stage: Stage, claim: Claim, name: str | None) -> FactRecord | None:
     """A fact that comes true again has its id and its content back."""
     for fact in reversed(stage.facts_on(claim)):
         if fact.named and not fact.live and fact.claim == claim and name in (None, fact.id):
@@ -113,33 +113,33 @@ def _ended(stage: Stage, claim: Claim, name: str | None) -> Canon | None:
     return None
 
 
-def _joined(fact: Canon, members: Sequence[str]) -> Canon:
+def _joined(fact: FactRecord, members: Sequence[str]) -> FactRecord:
     if fact.visibility != "secret":
         return replace(fact, circle=())
     return replace(fact, circle=once_each((*fact.circle, *members)))
 
 
-def _end(draft: Draft, fact: Canon, heir: Canon | None = None) -> None:
+def _end(draft: Draft, fact: FactRecord, heir: FactRecord | None = None) -> None:
     still_public = heir and heir.claim == fact.claim and heir.visibility == "public"
     if fact.visibility == "public" and not still_public:
         for character in draft.stage.cast():
-            draft.post(character.id, keep_public, fact, draft.progress.tick)
+            draft.post(character.id, keep_public, fact, draft.clock.tick)
     if heir is None or heir.id != fact.id:
         matters = fact.named or fact.visibility == "secret"
-        draft.change(replace(fact, live=False) if matters else Dropped(fact.id))
+        draft.change(replace(fact, live=False) if matters else FactDropped(fact.id))
 
 
-def gift_of(fact: Canon, source: Source) -> Gift:
+def holding_given(fact: FactRecord, source: Source) -> NewHolding:
     """The holding that `known_by` and `reveal` give."""
     attitude: Any = "believes" if fact.visibility == "rumor" else "knows"
-    return Gift(
+    return NewHolding(
         fact.claim, source, attitude,
         pinned=fact.pinned or None, fact=fact.as_given(), first_salience=fact.salience,
         wording=fact.wording,
     )  # fmt: skip
 
 
-def _fact(draft: Draft, ref: str) -> Canon:
+def _fact(draft: Draft, ref: str) -> FactRecord:
     """The fact with this id or, failing that, this claim."""
     if fact := draft.stage.facts.get(nfc(ref).strip()):
         heirs = (it for it in draft.stage.stating(fact.claim) if it.is_true)
@@ -147,7 +147,7 @@ def _fact(draft: Draft, ref: str) -> Canon:
     return _standing(draft, draft.claim(ref))
 
 
-def _standing(draft: Draft, claim: Claim) -> Canon:
+def _standing(draft: Draft, claim: Claim) -> FactRecord:
     facts = draft.stage.stating(claim)
     if not facts:
         raise NotFoundError(
@@ -174,7 +174,7 @@ def reveal(draft: Draft, request: RevealRequest) -> Later[Done]:
     if (widened := _joined(fact, characters)) != fact:
         draft.change(widened)
     for character in characters:
-        draft.post(character, receive, [gift_of(fact, Source("revealed", draft.progress.tick))])
+        draft.post(character, receive, [holding_given(fact, Source("revealed", draft.clock.tick))])
     return Done
 
 
@@ -202,9 +202,9 @@ def hide(draft: Draft, request: HideRequest) -> Later[Done]:
     return Done
 
 
-def _revoke(editor: Editor, claim: Claim) -> None:
+def _revoke(editor: MindEditor, claim: Claim) -> None:
     if editor.mind.holdings.find(claim):
-        editor.make(Ended(claim, "revoked"))
+        editor.make(HoldingEnded(claim, "revoked"))
 
 
 @frozen
@@ -240,24 +240,24 @@ class Fact:
     pinned: bool
 
 
-def facts(scene: Scene, request: FactsRequest) -> Page[Fact]:
-    about = request.about and scene.stage.id_of(request.about)
+def facts(world: WorldState, request: FactsRequest) -> Page[Fact]:
+    about = request.about and world.stage.id_of(request.about)
     found = [
         fact
-        for fact in sorted(scene.stage.facts.values(), key=lambda fact: fact.order)
+        for fact in sorted(world.stage.facts.values(), key=lambda fact: fact.order)
         if fact.live
         and request.visibility in (None, fact.visibility)
         and (not about or fact.claim.is_about(about))
     ]
 
-    def show(fact: Canon) -> Fact:
-        known_by = [] if fact.visibility == "public" else holders_of(scene, fact.claim)
+    def show(fact: FactRecord) -> Fact:
+        known_by = [] if fact.visibility == "public" else holders_of(world, fact.claim)
         content = text_of(fact.content)
         return Fact(
             fact.id, fact.claim.text, content, fact.visibility, known_by, fact.salience, fact.pinned
         )
 
-    return paged(scene, request, found, show)
+    return paged(world, request, found, show)
 
 
 @frozen
@@ -273,10 +273,10 @@ class Breach:
     tick: int
 
 
-def breaches(scene: Scene, request: BreachesRequest) -> Page[Breach]:
+def breaches(world: WorldState, request: BreachesRequest) -> Page[Breach]:
     found = [
         Breach(note.fact, note.speaker, note.hearer, tick)
-        for tick, note in scene.log.notes()
+        for tick, note in world.log.notes()
         if isinstance(note, Breached)
     ]
-    return paged(scene, request, found, lambda breach: breach)
+    return paged(world, request, found, lambda breach: breach)

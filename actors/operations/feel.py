@@ -2,12 +2,12 @@
 
 from attrs import asdict, field, frozen
 
-from ..rules.emotion import Appraisal, Emotion, mood_of, shift_of, shifted
+from ..rules.emotion import Appraisal, Emotion, felt_by, shift_of, shifted
 from ..rules.learn import revised
 from ..state.draft import Consult, Draft, Post
 from ..state.hooks import hook_of
-from ..state.log import Logged
-from ..state.mind import Editor, Mood
+from ..state.log import EventRecord
+from ..state.mind import EmotionRecord, MindEditor
 from ..state.stage import Entity
 from ..values.errors import InvalidError, RefusedError
 from ..values.fields import CharacterRef, Signed, entry
@@ -35,35 +35,37 @@ def feel(draft: Draft, request: FeelRequest) -> Later[Emotion]:
     if character.type != "persona":
         raise RefusedError(f"only a persona has emotion, and {character.id} is a {character.type}.")
     if request.appraisal is None:
-        post = draft.post(character.id, _set_mood, character, request)
+        post = draft.post(character.id, _set_emotion, character, request)
     else:
-        unlogged = Logged(
-            "", "feel", draft.progress.tick, draft.time_ms, {character.id: ()},
+        unlogged = EventRecord(
+            "", "feel", draft.clock.tick, draft.time_ms, {character.id: ()},
             target=character.id, appraisal=asdict(request.appraisal),
         )  # fmt: skip
         post = appraise(draft, character, unlogged)
     return lambda: Emotion(post.value.v, post.value.a, post.value.d)
 
 
-def _become(editor: Editor, character: Entity, mood: Mood) -> Mood:
-    if mood != mood_of(character, editor.mind):
-        editor.make(mood)
-    return mood
+def _become(editor: MindEditor, character: Entity, emotion: EmotionRecord) -> EmotionRecord:
+    if emotion != felt_by(character, editor.mind):
+        editor.make(emotion)
+    return emotion
 
 
-def _set_mood(editor: Editor, character: Entity, request: FeelRequest) -> Mood:
-    mood = revised(mood_of(character, editor.mind), v=request.v, a=request.a, d=request.d)
-    return _become(editor, character, mood)
+def _set_emotion(editor: MindEditor, character: Entity, request: FeelRequest) -> EmotionRecord:
+    emotion = revised(felt_by(character, editor.mind), v=request.v, a=request.a, d=request.d)
+    return _become(editor, character, emotion)
 
 
-def _move_mood(editor: Editor, character: Entity, usual: Mood, chosen: Mood | None = None) -> Mood:
-    mood = editor.mind.mood or character.baseline
-    return _become(editor, character, shifted(mood, usual if chosen is None else chosen))
+def _move_emotion(
+    editor: MindEditor, character: Entity, usual: EmotionRecord, chosen: EmotionRecord | None = None
+) -> EmotionRecord:
+    emotion = editor.mind.emotion or character.baseline
+    return _become(editor, character, shifted(emotion, usual if chosen is None else chosen))
 
 
-def appraise(draft: Draft, character: Entity, event: Logged) -> Post[Mood]:
+def appraise(draft: Draft, character: Entity, event: EventRecord) -> Post[EmotionRecord]:
     post = draft.post(
-        character.id, _move_mood, character, shift_of(Appraisal(**event.appraisal or {}))
+        character.id, _move_emotion, character, shift_of(Appraisal(**event.appraisal or {}))
     )
     if hook_of(draft.hooks, "appraise"):
         appraised = revised(event, appraisal=event.appraisal or {})

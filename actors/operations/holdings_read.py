@@ -5,12 +5,12 @@ from typing import Literal
 
 from attrs import frozen
 
-from ..rules.holding_history import Hindsight
-from ..rules.holds import HOLDS, HoldsAs, canon_on, public_beliefs, stance, within_reach
-from ..state.claim_text import predicate_named
+from ..rules.holding_history import HoldingHistory
+from ..rules.holds import HOLDS, HoldsAs, canon_on, public_holdings, stance, within_reach
+from ..state.claim_text import predicate_id
 from ..state.claims import Claim
-from ..state.holdings import Belief
-from ..state.world_state import Scene
+from ..state.holdings import LiveHolding
+from ..state.world_state import WorldState
 from ..values.errors import InvalidError
 from ..values.fields import (
     Accessibility,
@@ -65,14 +65,14 @@ class Holding:
     text: str | None
 
 
-def holding_of(holder: str, belief: Belief) -> Holding:
-    row = belief.row
-    claim, source = row.claim, row.source
+def holding_of(holder: str, holding: LiveHolding) -> Holding:
+    record = holding.record
+    claim, source = record.claim, record.source
     return Holding(
-        row.id, belief.record_id, holder, claim.text, claim.subject, claim.predicate, claim.object,
-        claim.positive, row.attitude, belief.confidence, row.salience, row.accessibility,
-        row.pinned, Acquired(source.how, source.event, source.speaker), row.learned_at,
-        text_of(row.text),
+        record.id, holding.record_id, holder, claim.text, claim.subject, claim.predicate, claim.object,
+        claim.positive, record.attitude, holding.confidence, record.salience, record.accessibility,
+        record.pinned, Acquired(source.how, source.event, source.speaker), record.learned_at,
+        text_of(record.text),
     )  # fmt: skip
 
 
@@ -102,16 +102,16 @@ class HoldsResult:
 NOT_HELD = HoldsResult(False, "none", None, None, None, None)
 
 
-def holds(scene: Scene, request: HoldsRequest) -> HoldsResult:
-    stage = scene.stage
-    mind = scene.mind(stage.character(request.holder).id)
-    holds_as, belief = stance(stage, mind, scene.claim(request.claim))
-    if belief is None:
+def holds(world: WorldState, request: HoldsRequest) -> HoldsResult:
+    stage = world.stage
+    mind = world.mind(stage.character(request.holder).id)
+    holds_as, holding = stance(stage, mind, world.claim(request.claim))
+    if holding is None:
         return NOT_HELD
-    row = belief.row
+    record = holding.record
     return HoldsResult(
-        holds_as in HOLDS, holds_as, row.attitude, belief.confidence, row.claim.positive,
-        belief.record_id,
+        holds_as in HOLDS, holds_as, record.attitude, holding.confidence, record.claim.positive,
+        holding.record_id,
     )  # fmt: skip
 
 
@@ -134,18 +134,18 @@ class HoldingsResult(Listed[Holding]):
     withheld_count: int
 
 
-def holdings(scene: Scene, request: HoldingsRequest) -> HoldingsResult:
-    holder = scene.stage.character(request.holder).id
-    found = list(scene.mind(holder).holdings.all())
+def holdings(world: WorldState, request: HoldingsRequest) -> HoldingsResult:
+    holder = world.stage.character(request.holder).id
+    found = list(world.mind(holder).holdings.all())
     if request.about is not None:
-        about = scene.stage.id_of(request.about)
-        found = [belief for belief in found if belief.row.claim.is_about(about)]
+        about = world.stage.id_of(request.about)
+        found = [holding for holding in found if holding.record.claim.is_about(about)]
     if request.predicate is not None:
-        predicate = predicate_named(scene.stage, request.predicate)
-        found = [belief for belief in found if belief.row.claim.predicate == predicate]
-    available = [belief for belief in found if belief.available]
+        predicate = predicate_id(world.stage, request.predicate)
+        found = [holding for holding in found if holding.record.claim.predicate == predicate]
+    available = [holding for holding in found if holding.available]
     listed = found if request.include_withheld else available
-    page = paged(scene, request, listed, lambda belief: holding_of(holder, belief))
+    page = paged(world, request, listed, lambda holding: holding_of(holder, holding))
     return HoldingsResult(page.items, page.next_cursor, len(found) - len(available))
 
 
@@ -164,17 +164,17 @@ class Believed:
     confidence: float
 
 
-def believes(scene: Scene, request: BelievesRequest) -> Page[Believed]:
-    stage = scene.stage
-    held = scene.mind(stage.character(request.holder).id).holdings
-    wanted = (stage.id_of(request.subject), predicate_named(stage, request.predicate), True)
+def believes(world: WorldState, request: BelievesRequest) -> Page[Believed]:
+    stage = world.stage
+    held = world.mind(stage.character(request.holder).id).holdings
+    wanted = (stage.id_of(request.subject), predicate_id(stage, request.predicate), True)
     found = [
-        belief
-        for belief in (*held.all(), *public_beliefs(stage, held))
-        if ((claim := belief.row.claim).subject, claim.predicate, claim.positive) == wanted
-        and belief.available
+        holding
+        for holding in (*held.all(), *public_holdings(stage, held))
+        if ((claim := holding.record.claim).subject, claim.predicate, claim.positive) == wanted
+        and holding.available
     ]
-    return paged(scene, request, found, lambda b: Believed(b.row.claim.object, b.confidence))
+    return paged(world, request, found, lambda b: Believed(b.record.claim.object, b.confidence))
 
 
 @frozen
@@ -196,20 +196,20 @@ class WhoHoldsResult:
         return bool(self.holders)
 
 
-def holders_of(scene: Scene, claim: Claim, group: str | None = None) -> list[str]:
-    stage = scene.stage
+def holders_of(world: WorldState, claim: Claim, group: str | None = None) -> list[str]:
+    stage = world.stage
     cast = map(stage.character, stage.character(group).members) if group else stage.cast()
     return sorted(
         each.id
         for each in cast
-        if not each.retired and within_reach(stage, scene.mind(each.id), claim)
+        if not each.retired and within_reach(stage, world.mind(each.id), claim)
     )
 
 
-def who_holds(scene: Scene, request: WhoHoldsRequest) -> WhoHoldsResult:
-    if request.member_of and (it := scene.stage.character(request.member_of)).type != "group":
+def who_holds(world: WorldState, request: WhoHoldsRequest) -> WhoHoldsResult:
+    if request.member_of and (it := world.stage.character(request.member_of)).type != "group":
         raise InvalidError(f"member_of takes a group, and {it.id} is a {it.type}.")
-    holders = holders_of(scene, scene.claim(request.claim), request.member_of)
+    holders = holders_of(world, world.claim(request.claim), request.member_of)
     return WhoHoldsResult(holders, len(holders))
 
 
@@ -236,27 +236,27 @@ class CheckUtteranceResult:
 
 
 def verdict_on(
-    scene: Scene, holder: str, claim: Claim, later: Hindsight
-) -> tuple[Verdict, Belief | None]:
-    holds_as, belief = stance(scene.stage, scene.mind(holder), claim)
-    if belief:
-        return _VERDICTS[holds_as], belief
+    world: WorldState, holder: str, claim: Claim, later: HoldingHistory
+) -> tuple[Verdict, LiveHolding | None]:
+    holds_as, holding = stance(world.stage, world.mind(holder), claim)
+    if holding:
+        return _VERDICTS[holds_as], holding
     return ("unknown" if later.comes_to_hold(claim) is None else "future"), None
 
 
-def check_utterance(scene: Scene, request: CheckUtteranceRequest) -> CheckUtteranceResult:
-    holder = scene.stage.character(request.holder).id
-    items, later = [], Hindsight(scene, holder)
-    for claim in map(scene.claim, request.claims):
-        verdict, belief = verdict_on(scene, holder, claim, later)
-        confidence = belief.confidence if belief else None
-        items.append(CheckedClaim(claim.text, verdict, canon_on(scene.stage, claim)[0], confidence))
+def check_utterance(world: WorldState, request: CheckUtteranceRequest) -> CheckUtteranceResult:
+    holder = world.stage.character(request.holder).id
+    items, later = [], HoldingHistory(world, holder)
+    for claim in map(world.claim, request.claims):
+        verdict, holding = verdict_on(world, holder, claim, later)
+        confidence = holding.confidence if holding else None
+        items.append(CheckedClaim(claim.text, verdict, canon_on(world.stage, claim)[0], confidence))
     return CheckUtteranceResult(all(item.verdict == "holds" for item in items), items)
 
 
-def _available(scene: Scene, character: str) -> list[Claim]:
-    held = scene.mind(scene.stage.character(character).id).holdings
-    return [row.claim for row in held.rows if row.accessibility == "available"]
+def _available(world: WorldState, character: str) -> list[Claim]:
+    held = world.mind(world.stage.character(character).id).holdings
+    return [record.claim for record in held.records if record.accessibility == "available"]
 
 
 @frozen
@@ -272,14 +272,14 @@ class Contradiction:
     canon_claim: str
 
 
-def contradictions(scene: Scene, request: ContradictionsRequest) -> Page[Contradiction]:
+def contradictions(world: WorldState, request: ContradictionsRequest) -> Page[Contradiction]:
     found = [
         (claim.text, fact.claim.text)
-        for claim in _available(scene, request.holder)
-        for fact in scene.stage.facts_on(claim)
+        for claim in _available(world, request.holder)
+        for fact in world.stage.facts_on(claim)
         if fact.is_true and fact.claim.conflicts(claim)
     ]
-    return paged(scene, request, found, lambda pair: Contradiction(*pair))
+    return paged(world, request, found, lambda pair: Contradiction(*pair))
 
 
 @frozen
@@ -304,8 +304,8 @@ class CompareResult:
     conflicting: list[Disagreement]
 
 
-def compare(scene: Scene, request: CompareRequest) -> CompareResult:
-    ours, theirs = _available(scene, request.a), _available(scene, request.b)
+def compare(world: WorldState, request: CompareRequest) -> CompareResult:
+    ours, theirs = _available(world, request.a), _available(world, request.b)
     topics: dict[str, list[Claim]] = {}
     for claim in theirs:
         topics.setdefault(claim.topic, []).append(claim)

@@ -6,12 +6,12 @@ from typing import Annotated
 from attrs import field, frozen
 from msgspec.structs import replace
 
-from ..rules.learn import Gift, receive, revise, revised
+from ..rules.learn import NewHolding, receive, revise, revised
 from ..state.claim_text import wording_of
 from ..state.claims import Claim
 from ..state.draft import Draft
-from ..state.holdings import Belief, Ended, ForgetStatus, Source
-from ..state.mind import Editor
+from ..state.holdings import ForgetStatus, HoldingEnded, LiveHolding, Source
+from ..state.mind import MindEditor
 from ..state.stage import CHARACTERS
 from ..values import limits
 from ..values.errors import ConflictError, InvalidError, NotFoundError, did_you_mean, quoted
@@ -32,7 +32,7 @@ from ..values.fields import (
 from ..values.prose import packed, prose
 from .base import Done, Later, Write, once_each
 from .events import EventType, taking_part
-from .facts import FactEntry, establish, gift_of
+from .facts import FactEntry, establish, holding_given
 from .holdings_read import Acquired, Holding, holding_of
 
 
@@ -67,16 +67,16 @@ class HoldingEntry:
 class Giving:
     """The holdings that one write gives, and the scene, if any, in which it gives them."""
 
-    def __init__(self, draft: Draft, scene: EventEntry | None = None) -> None:
-        self.draft, self.scene = draft, scene
-        self.event_id = (scene.id or draft.next_event_id()) if scene else None
-        if scene and scene.id and draft.log.event(scene.id):
-            raise ConflictError(f"there is already an event {quoted(scene.id)}.")
-        named = scene.participants if scene else ()
+    def __init__(self, draft: Draft, event: EventEntry | None = None) -> None:
+        self.draft, self.event = draft, event
+        self.event_id = (event.id or draft.next_event_id()) if event else None
+        if event and event.id and draft.log.event(event.id):
+            raise ConflictError(f"there is already an event {quoted(event.id)}.")
+        named = event.participants if event else ()
         self.participants = {each.id: each for each in (taking_part(draft, n) for n in named)}
-        self.witnessed = Source("witnessed", draft.progress.tick, self.event_id)
-        self._authored = Source("authored", draft.progress.tick, self.event_id)
-        self._gifts: dict[str, dict[str, Gift]] = {}
+        self.witnessed = Source("witnessed", draft.clock.tick, self.event_id)
+        self._authored = Source("authored", draft.clock.tick, self.event_id)
+        self._given: dict[str, dict[str, NewHolding]] = {}
         self._topics: dict[tuple[str, str], list[Claim]] = {}
         self._names: dict[tuple[str, str], Claim] = {}
         self._facts: dict[str, list[Claim]] = {}
@@ -86,7 +86,7 @@ class Giving:
         fact = establish(self.draft, given, self._facts)
         for name in given.known_by:
             holder = self.draft.stage.active(name).id
-            self.give(holder, gift_of(fact, self._source(holder)))
+            self.give(holder, holding_given(fact, self._source(holder)))
 
     def holding(self, given: HoldingEntry) -> None:
         draft = self.draft
@@ -97,11 +97,11 @@ class Giving:
             source = Source(acquired.how, source.tick, acquired.event or self.event_id, speaker)
         if given.id:
             self._reserve(holder, given.id, claim)
-        gift = Gift(
+        new = NewHolding(
             claim, source, given.attitude, given.confidence, given.salience, given.accessibility,
             given.pinned, given.id, prose(given.text),
         )  # fmt: skip
-        self.give(holder, gift)
+        self.give(holder, new)
 
     def _source(self, holder: str) -> Source:
         return self.witnessed if holder in self.participants else self._authored
@@ -116,14 +116,14 @@ class Giving:
                 f"{holder}'s holding {quoted(name)} is {quoted(owner.text)} already."
             )
 
-    def give(self, holder: str, gift: Gift) -> None:
+    def give(self, holder: str, new: NewHolding) -> None:
         self._count += 1
         limits.at_most(limits.HOLDINGS_PER_WRITE, self._count, "holdings in one write", "Split it.")
-        claim, gifts = gift.claim, self._gifts.setdefault(holder, {})
+        claim, news = new.claim, self._given.setdefault(holder, {})
         if wording := wording_of(self.draft.stage, claim):
-            gift = replace(gift, wording=wording)
-        if before := gifts.get(claim.text):
-            gift = replace(gift, fact=gift.fact or before.fact, name=before.name or gift.name)
+            new = replace(new, wording=wording)
+        if before := news.get(claim.text):
+            new = replace(new, fact=new.fact or before.fact, name=before.name or new.name)
         else:
             others = self._topics.setdefault((holder, claim.topic), [])
             for other in others:
@@ -133,24 +133,24 @@ class Giving:
                         f"{quoted(claim.text)}, which conflict."
                     )
             others.append(claim)
-        gifts[claim.text] = gift
+        news[claim.text] = new
 
     def deliver(self, witnesses: Iterable[str] = (), space: str | None = None) -> None:
-        draft, scene = self.draft, self.scene
-        for holder, gifts in self._gifts.items():
-            post = draft.post(holder, receive, list(gifts.values()))
-            post.topics = [gift.claim.topic for gift in gifts.values()]
-            post.topics += [f"id {gift.name}" for gift in gifts.values() if gift.name]
-        if scene:
+        draft, event = self.draft, self.event
+        for holder, news in self._given.items():
+            post = draft.post(holder, receive, list(news.values()))
+            post.topics = [new.claim.topic for new in news.values()]
+            post.topics += [f"id {new.name}" for new in news.values() if new.name]
+        if event:
             cast = (name for name, each in self.participants.items() if each.type in CHARACTERS)
             draft.record(
-                scene.type,
-                {name: tuple(self._gifts.get(name, ())) for name in sorted({*cast, *witnesses})},
-                scene.id,
-                space=draft.stage.space(scene.space).id if scene.space else space,
+                event.type,
+                {name: tuple(self._given.get(name, ())) for name in sorted({*cast, *witnesses})},
+                event.id,
+                space=draft.stage.space(event.space).id if event.space else space,
                 participants=tuple(self.participants),
-                content=prose(scene.title),
-                provenance=packed(scene.provenance),
+                content=prose(event.title),
+                provenance=packed(event.provenance),
             )
 
 
@@ -238,23 +238,23 @@ def witness(draft: Draft, request: WitnessRequest) -> Later[WitnessResult]:
             }
         for name in witnesses:
             for claim in held[name]:
-                gift = Gift(
+                new = NewHolding(
                     claim, giving.witnessed, request.attitude, request.confidence, request.salience
                 )
-                giving.give(name, gift)
+                giving.give(name, new)
     giving.deliver(witnesses, space)
     return lambda: WitnessResult(giving.event_id or "", witnesses)
 
 
-def _held(draft: Draft, holder: str, given: ClaimRef) -> Belief:
+def _held(draft: Draft, holder: str, given: ClaimRef) -> LiveHolding:
     claim = draft.claim(given)
     holdings = draft.mind_on(holder, claim.topic).holdings
-    belief = holdings.find(claim)
-    if belief is None:
-        others = (other.row.claim.text for other in holdings.on(claim.topic))
+    live = holdings.find(claim)
+    if live is None:
+        others = (other.record.claim.text for other in holdings.on(claim.topic))
         repair = did_you_mean(claim.text, others, "`why` says what became of it.")
         raise NotFoundError(f"{holder} has no holding of {quoted(claim.text)}.{repair}")
-    return belief
+    return live
 
 
 @frozen
@@ -273,18 +273,18 @@ class AdjustRequest(Write):
 def adjust(draft: Draft, request: AdjustRequest) -> Later[Holding]:
     holder = draft.stage.active(request.holder).id
     held = _held(draft, holder, request.claim)
-    row = revised(
-        held.row,
+    record = revised(
+        held.record,
         salience=request.salience,
         accessibility=request.accessibility,
         attitude=request.attitude,
         pinned=request.pinned,
     )
     confidence = held.confidence if request.confidence is None else request.confidence
-    if (row, confidence) == (held.row, held.confidence):
+    if (record, confidence) == (held.record, held.confidence):
         return lambda: holding_of(holder, held)
-    post = draft.post(holder, revise, held, "adjusted", row, confidence)
-    post.topics = [row.claim.topic]
+    post = draft.post(holder, revise, held, "adjusted", record, confidence)
+    post.topics = [record.claim.topic]
     return lambda: holding_of(holder, post.value)
 
 
@@ -300,7 +300,9 @@ class ForgetRequest(Write):
 
 def forget(draft: Draft, request: ForgetRequest) -> Later[Done]:
     holder = draft.stage.character(request.holder).id
-    claim = _held(draft, holder, request.claim).row.claim
-    post = draft.post(holder, Editor.make, Ended(claim, request.status, prose(request.reason)))
+    claim = _held(draft, holder, request.claim).record.claim
+    post = draft.post(
+        holder, MindEditor.make, HoldingEnded(claim, request.status, prose(request.reason))
+    )
     post.topics = [claim.topic]
     return Done

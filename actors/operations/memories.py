@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from ..rules.learn import revised
 from ..state.draft import Draft
 from ..state.log import changes_of
-from ..state.mind import Editor, Remembered
-from ..state.world_state import Scene
+from ..state.mind import MemoryRecord, MindEditor
+from ..state.world_state import WorldState
 from ..values.errors import ConflictError, InvalidError, NotFoundError, RefusedError, quoted
 from ..values.fields import (
     CharacterRef,
@@ -47,7 +47,7 @@ class Memory:
     forget_reason: str | None
 
 
-def memory_fields(character: str, memory: Remembered) -> tuple[object, ...]:
+def memory_fields(character: str, memory: MemoryRecord) -> tuple[object, ...]:
     return (
         memory.id, character, memory.type, memory.content.text, memory.salience, list(memory.tags),
         list(memory.provenance), list(memory.claims), memory.pinned, memory.version,
@@ -55,23 +55,23 @@ def memory_fields(character: str, memory: Remembered) -> tuple[object, ...]:
     )  # fmt: skip
 
 
-def memory_of(character: str, memory: Remembered) -> Memory:
+def memory_of(character: str, memory: MemoryRecord) -> Memory:
     return Memory(*memory_fields(character, memory))  # type: ignore[arg-type]
 
 
-def owner_of(scene: Scene, name: str) -> str | None:
-    return scene.log.owner(f"memory {nfc(name)}")
+def owner_of(world: WorldState, name: str) -> str | None:
+    return world.log.owner(f"memory {nfc(name)}")
 
 
-def _owner(scene: Scene, name: str, acting: str | None = None) -> str:
-    character = owner_of(scene, name)
+def _owner(world: WorldState, name: str, acting: str | None = None) -> str:
+    character = owner_of(world, name)
     if character is None or acting not in (None, character):
         whose = f"{acting} has" if acting else "there is"
         raise NotFoundError(f"{whose} no memory {quoted(name)}. `memory_list` gives their ids.")
     return character
 
 
-def _living(draft: Draft, name: str) -> tuple[str, Remembered]:
+def _living(draft: Draft, name: str) -> tuple[str, MemoryRecord]:
     character = _owner(draft, name, draft.acting)
     memory = draft.mind(character).memories.get(nfc(name))
     if memory is None:
@@ -91,12 +91,12 @@ def _provenance(draft: Draft, character: str, events: Sequence[str]) -> tuple[st
     return names
 
 
-def _keep(draft: Draft, character: str, memory: Remembered) -> Later[Memory]:
-    draft.post(character, Editor.make, memory)
+def _keep(draft: Draft, character: str, memory: MemoryRecord) -> Later[Memory]:
+    draft.post(character, MindEditor.make, memory)
     return lambda: memory_of(character, memory)
 
 
-def forgotten(memory: Remembered, reason: str | None) -> Remembered:
+def forgotten(memory: MemoryRecord, reason: str | None) -> MemoryRecord:
     return replace(memory, version=memory.version + 1, forgotten=True, forget_reason=prose(reason))
 
 
@@ -121,13 +121,13 @@ def memory_commit(draft: Draft, request: MemoryCommitRequest) -> Later[Memory]:
     if request.id and owner_of(draft, request.id):
         raise ConflictError(f"there is already a memory {quoted(request.id)}. Evolve that one.")
     order = draft.count("memory")
-    memory = Remembered(
+    memory = MemoryRecord(
         request.id or f"memory.{order:08}",
         order,
         request.type,
         Prose(request.content),
         request.salience,
-        draft.progress.tick,
+        draft.clock.tick,
         draft.time_ms if request.created_at is None else to_ms(request.created_at),
         tags=once_each(request.tags),
         provenance=_provenance(draft, character, request.provenance),
@@ -194,10 +194,10 @@ class MemoryListRequest(Listing):
     character: CharacterRef
 
 
-def memory_list(scene: Scene, request: MemoryListRequest) -> Page[Memory]:
-    character = scene.stage.character(request.character).id
-    memories = scene.mind(character).oldest_memories()
-    return paged(scene, request, memories, lambda memory: memory_of(character, memory))
+def memory_list(world: WorldState, request: MemoryListRequest) -> Page[Memory]:
+    character = world.stage.character(request.character).id
+    memories = world.mind(character).oldest_memories()
+    return paged(world, request, memories, lambda memory: memory_of(character, memory))
 
 
 @frozen
@@ -207,7 +207,7 @@ class MemoryAuditRequest(Listing):
     memory: str
 
 
-def memory_audit(scene: Scene, request: MemoryAuditRequest) -> Page[Memory]:
-    character, name = _owner(scene, request.memory), nfc(request.memory)
-    versions = [it for _, it in changes_of(scene.log, character, Remembered) if it.id == name]
-    return paged(scene, request, versions, lambda memory: memory_of(character, memory))
+def memory_audit(world: WorldState, request: MemoryAuditRequest) -> Page[Memory]:
+    character, name = _owner(world, request.memory), nfc(request.memory)
+    versions = [it for _, it in changes_of(world.log, character, MemoryRecord) if it.id == name]
+    return paged(world, request, versions, lambda memory: memory_of(character, memory))

@@ -6,7 +6,7 @@ import math
 from attrs import frozen
 
 from ..state.draft import Draft
-from ..state.stage import CHARACTERS, Entity, Link, Position, Stage
+from ..state.stage import CHARACTERS, ConnectionRecord, Entity, Position, Stage
 from ..values.errors import RefusedError
 from ..values.fields import EntityRef, SpaceRef
 from ..values.prose import packed
@@ -14,8 +14,8 @@ from .base import Later, Write
 from .events import taking_part
 
 
-def is_open(link: Link, to: Entity) -> bool:
-    return link.accessibility == "open" or link.accessibility in to.access
+def is_open(connection: ConnectionRecord, to: Entity) -> bool:
+    return connection.accessibility == "open" or connection.accessibility in to.access
 
 
 def quickest(
@@ -34,10 +34,10 @@ def quickest(
         if path[-1] in reached:
             continue
         reached.add(path[-1])
-        for space, link in stage.exits(path[-1]):
-            if space not in reached and (mover is None or is_open(link, mover)):
-                later = round(time + (link.traversal_time or 0), 9)
-                further = round(distance + (link.distance or 0), 9)
+        for space, connection in stage.exits(path[-1]):
+            if space not in reached and (mover is None or is_open(connection, mover)):
+                later = round(time + (connection.traversal_time or 0), 9)
+                further = round(distance + (connection.distance or 0), 9)
                 heapq.heappush(frontier, (later, further, hops + 1, (*path, space)))
     return None
 
@@ -68,7 +68,7 @@ class MoveResult:
 
 
 def move(draft: Draft, request: MoveRequest) -> Later[MoveResult]:
-    stage, now = draft.stage, draft.progress.tick
+    stage, now = draft.stage, draft.clock.tick
     mover = taking_part(draft, request.character)
     goal = None if request.to is None else stage.space(request.to)
     here, there = stage.position(mover.id), goal.id if goal else None
@@ -77,7 +77,7 @@ def move(draft: Draft, request: MoveRequest) -> Later[MoveResult]:
     if here.space == there:
         return lambda: MoveResult(there, now, [])
     time, route = 0.0, tuple[str, ...]([there] if there else [])
-    if here.space and there and stage.links and not request.teleport:
+    if here.space and there and stage.connections and not request.teleport:
         found = quickest(stage, here.space, there, mover)
         if found is None:
             barred = quickest(stage, here.space, there, None)
@@ -99,7 +99,7 @@ def arrive(draft: Draft) -> None:
     stage = draft.stage
     for name in sorted(stage.travellers):
         trip = stage.position(name)
-        if trip.arrives_at <= draft.progress.tick:
+        if trip.arrives_at <= draft.clock.tick:
             _relocate(draft, trip, Position(name, trip.goal))
 
 

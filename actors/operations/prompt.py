@@ -12,7 +12,7 @@ from attrs import asdict, frozen
 from ..rules.emotion import Emotion
 from ..state.claim_text import sentence
 from ..state.claims import claim_of
-from ..state.world_state import Scene
+from ..state.world_state import WorldState
 from ..values.fields import CharacterRef, Count, Label
 from ..values.prose import in_quotes, prose, unpacked
 from ..values.times import to_iso
@@ -88,7 +88,7 @@ def _names(names: list[str]) -> str:
     return ", ".join(map(in_quotes, names))
 
 
-def _frame(scene: Scene, profile: object, view: Context) -> Iterator[_Line]:
+def _frame(world: WorldState, profile: object, view: Context) -> Iterator[_Line]:
     if profile:
         yield _Line("You", f"- Profile: {in_quotes(profile)}", 1.7)
     if view.emotion:
@@ -99,7 +99,7 @@ def _frame(scene: Scene, profile: object, view: Context) -> Iterator[_Line]:
         yield _Line("The world", f"- Culture: {in_quotes(view.world_culture)}", 0.45)
     here = "Here and now"
     phase = in_quotes(view.current_phase)
-    yield _Line(here, f"- It is {to_iso(scene.time_ms)}. The story's phase is {phase}.", 1.2)
+    yield _Line(here, f"- It is {to_iso(world.time_ms)}. The story's phase is {phase}.", 1.2)
     for name, value in asdict(view.environment).items():
         if value:
             yield _Line(here, f"- {name.capitalize()}: {in_quotes(value)}", 0.45)
@@ -126,16 +126,18 @@ def _belief(belief: ContextBelief) -> str:
     )
 
 
-def _person(bond: Relationship) -> str:
-    labels = [in_quotes(label) for label in (bond.type, bond.attachment_style) if label]
+def _person(relationship: Relationship) -> str:
+    labels = [
+        in_quotes(label) for label in (relationship.type, relationship.attachment_style) if label
+    ]
     kind = f" ({', '.join(labels)})" if labels else ""
     return (
-        f"- {in_quotes(bond.entity_id)}{kind}: trust {bond.trust:.0%}, "
-        f"bond {bond.strength:.0%}, intimacy {bond.intimacy:.0%}."
+        f"- {in_quotes(relationship.entity_id)}{kind}: trust {relationship.trust:.0%}, "
+        f"bond {relationship.strength:.0%}, intimacy {relationship.intimacy:.0%}."
     )
 
 
-def _event(scene: Scene, me: str, event: SeenEvent) -> str:
+def _event(world: WorldState, me: str, event: SeenEvent) -> str:
     def who(name: str | None) -> str:
         return "you" if name == me else in_quotes(name)
 
@@ -143,7 +145,7 @@ def _event(scene: Scene, me: str, event: SeenEvent) -> str:
     wording = prose(event.content) if event.type == "tell" else None
     claims = [it for it in map(claim_of, event.claims) if wording or it.core.predicate]
     least = min((claim.depth for claim in claims), default=0)
-    said = _names([sentence(scene.stage, it, wording) for it in claims if it.depth == least])
+    said = _names([sentence(world.stage, it, wording) for it in claims if it.depth == least])
     source, others = who(event.source_entity), ", ".join(map(who, event.participants))
     if event.type == "tell":
         text = f"{source} told {others}: {said}"
@@ -168,23 +170,25 @@ def _event(scene: Scene, me: str, event: SeenEvent) -> str:
     return f"- {event.timestamp[:16].replace('T', ' ')}{looked_on}: {text}"
 
 
-def _lines(scene: Scene, request: PromptRequest, view: Context) -> Iterator[_Line]:
-    yield from _frame(scene, unpacked(scene.stage.character(request.character).profile), view)
+def _lines(world: WorldState, request: PromptRequest, view: Context) -> Iterator[_Line]:
+    yield from _frame(world, unpacked(world.stage.character(request.character).profile), view)
     for fact in view.known_facts:
         doubt = "" if fact.confidence >= 0.9 else f" ({_sureness(fact.confidence)})"
         text = f"- {in_quotes(fact.content)}{_NOTES.get(fact.visibility, '')}{doubt}"
         yield _Line("What you know", text, fact.salience)
     for belief in view.beliefs:
         yield _Line("What you believe", _belief(belief), belief.salience)
-    for bond in view.relationships:
-        present = bond.entity_id in view.who_is_here
-        yield _Line("People", _person(bond), bond.strength * (1 if present else 0.5))
+    for relationship in view.relationships:
+        present = relationship.entity_id in view.who_is_here
+        yield _Line(
+            "People", _person(relationship), relationship.strength * (1 if present else 0.5)
+        )
     wanted = RecallRequest(request.character, request.query, ranker=request.ranker)
-    for memory in recall(scene, wanted).items:
+    for memory in recall(world, wanted).items:
         yield _Line("What you remember", memory_line(memory), memory.salience)
     for index, event in enumerate(view.what_happened, 1):
         recency = 0.5 * index / len(view.what_happened)
-        yield _Line("What happened lately", _event(scene, view.who_am_i, event), recency)
+        yield _Line("What happened lately", _event(world, view.who_am_i, event), recency)
 
 
 def _fitted(lines: list[_Line], spare: int) -> list[_Line]:
@@ -203,9 +207,9 @@ def _fitted(lines: list[_Line], spare: int) -> list[_Line]:
     return [line for index, line in enumerate(lines) if index not in dropped]
 
 
-def prompt(scene: Scene, request: PromptRequest) -> Prompt:
-    view = context(scene, ContextRequest(request.character, request.max_events))
-    lines, most = list(_lines(scene, request, view)), request.max_chars
+def prompt(world: WorldState, request: PromptRequest) -> Prompt:
+    view = context(world, ContextRequest(request.character, request.max_events))
+    lines, most = list(_lines(world, request, view)), request.max_chars
     text = f"You are {in_quotes(view.who_am_i)}."
     # In a very small prompt, the rules would leave no room for the story.
     if most is None or most >= 4 * len(_RULES):

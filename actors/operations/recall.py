@@ -10,8 +10,8 @@ from attrs import field, frozen
 from ..rules.holds import gated
 from ..rules.learn import EPSILON
 from ..state.hooks import BUILT_IN_RANKERS, HOOK_FAULTS, hook_failed, hook_names, hook_of
-from ..state.mind import Mind, Remembered
-from ..state.world_state import Scene
+from ..state.mind import MemoryRecord, Mind
+from ..state.world_state import WorldState
 from ..values.errors import InvalidError, did_you_mean, quoted
 from ..values.fields import CharacterRef, Count, Label, MemoryType, Time, Unit, fold, nfc
 from ..values.prose import in_quotes
@@ -67,7 +67,7 @@ def _terms(query: str) -> set[str]:
     return {word.strip(marks) for word in query.split()} - {""}
 
 
-def _by_terms(terms: set[str], memories: Iterable[Remembered]) -> dict[str, float]:
+def _by_terms(terms: set[str], memories: Iterable[MemoryRecord]) -> dict[str, float]:
     if not terms:
         return {memory.id: memory.salience for memory in memories}
     scores = {}
@@ -78,12 +78,12 @@ def _by_terms(terms: set[str], memories: Iterable[Remembered]) -> dict[str, floa
 
 
 def _by_hook(
-    scene: Scene, character: str, request: RecallRequest, memories: Sequence[Remembered]
+    world: WorldState, character: str, request: RecallRequest, memories: Sequence[MemoryRecord]
 ) -> dict[str, float]:
     key = f"ranker {request.ranker}"
-    rank = hook_of(scene.hooks, key)
+    rank = hook_of(world.hooks, key)
     if rank is None:
-        known = [*BUILT_IN_RANKERS, *hook_names(scene.hooks, "ranker")]
+        known = [*BUILT_IN_RANKERS, *hook_names(world.hooks, "ranker")]
         repair = did_you_mean(request.ranker, known, f"The choices are {', '.join(known)}.")
         raise InvalidError(f"there is no ranker {quoted(request.ranker)}.{repair}")
     if not memories:
@@ -91,10 +91,10 @@ def _by_hook(
     try:
         given = list(rank(request.query or "", [memory_of(character, each) for each in memories]))
     except HOOK_FAULTS as fault:
-        raise hook_failed(scene.hooks, key, character, scene.progress.tick, fault) from fault
+        raise hook_failed(world.hooks, key, character, world.clock.tick, fault) from fault
     if len(given) != len(memories) or not all(it is None or _is_score(it) for it in given):
         wanted = f"it must give a list of {len(memories)} finite numbers, one for each memory."
-        raise hook_failed(scene.hooks, key, character, scene.progress.tick, wanted)
+        raise hook_failed(world.hooks, key, character, world.clock.tick, wanted)
     return {m.id: float(it) for m, it in zip(memories, given, strict=True) if it is not None}
 
 
@@ -106,7 +106,9 @@ def _is_score(value: Any) -> bool:
         return False
 
 
-def _filter(scene: Scene, mind: Mind, request: RecallRequest) -> Callable[[Remembered], bool]:
+def _filter(
+    world: WorldState, mind: Mind, request: RecallRequest
+) -> Callable[[MemoryRecord], bool]:
     tags, types, least = set(request.tags), request.types, request.min_salience - EPSILON
     since = -math.inf if request.since is None else to_ms(request.since)
     until = math.inf if request.until is None else to_ms(request.until)
@@ -115,7 +117,7 @@ def _filter(scene: Scene, mind: Mind, request: RecallRequest) -> Callable[[Remem
         and since <= memory.created_ms <= until
         and (not types or memory.type in types)
         and tags.issubset(memory.tags)
-        and not (memory.claims and gated(scene.stage, mind, memory.claims))
+        and not (memory.claims and gated(world.stage, mind, memory.claims))
     )
 
 
@@ -131,31 +133,31 @@ def _best(scores: Mapping[str, float], admits: Callable[[str], bool], count: flo
     return [name for _, name in sorted(best)]
 
 
-def recall(scene: Scene, request: RecallRequest) -> Page[RecalledMemory]:
-    character = scene.stage.character(request.character).id
-    mind, ranker, query = scene.mind(character), fold(request.ranker), request.query or ""
-    admits, memories = _filter(scene, mind, request), mind.memories
+def recall(world: WorldState, request: RecallRequest) -> Page[RecalledMemory]:
+    character = world.stage.character(request.character).id
+    mind, ranker, query = world.mind(character), fold(request.ranker), request.query or ""
+    admits, memories = _filter(world, mind, request), mind.memories
     if ranker == "bm25" and mind.index and query.strip():
-        shut = (lambda claims: gated(scene.stage, mind, claims)) if mind.hidden else None
+        shut = (lambda claims: gated(world.stage, mind, claims)) if mind.hidden else None
         scores = mind.index.scores(query, mind.edit, memories, shut)
     elif ranker in BUILT_IN_RANKERS:
         scores = _by_terms(_terms(query), memories.values())
     else:
-        scores = _by_hook(scene, character, request, list(filter(admits, mind.oldest_memories())))
+        scores = _by_hook(world, character, request, list(filter(admits, mind.oldest_memories())))
 
     def show(name: str) -> RecalledMemory:
         fields = (*memory_fields(character, memories[name]), round(scores[name], 12))
         return RecalledMemory(*fields)  # type: ignore[arg-type]
 
     count = math.inf if request.limit is None else start_of(request) + request.limit + 1
-    return paged(scene, request, _best(scores, lambda name: admits(memories[name]), count), show)
+    return paged(world, request, _best(scores, lambda name: admits(memories[name]), count), show)
 
 
 def memory_line(memory: Memory) -> str:
     return f"- ({memory.type}, {memory.created_at[:10]}) {in_quotes(memory.content)}"
 
 
-def hydrate(scene: Scene, request: HydrateRequest) -> HydrateResult:
-    page = recall(scene, request)
+def hydrate(world: WorldState, request: HydrateRequest) -> HydrateResult:
+    page = recall(world, request)
     lines = ["## What you remember", *map(memory_line, page.items)] if page.items else []
     return HydrateResult(page.items, page.next_cursor, "\n".join(lines))

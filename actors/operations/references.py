@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import attrs
 
-from ..state.claim_text import parse_claim, predicate_named
+from ..state.claim_text import parse_claim, predicate_id
 from ..state.hooks import Hooks, hook_names
 from ..state.stage import Stage
 from ..values.convert import input_fields
@@ -116,7 +116,7 @@ class References:
             case "anything":
                 return stage.id_of(name)
             case "predicate":
-                return predicate_named(stage, name)
+                return predicate_id(stage, name)
             case "claim":
                 parse_claim(stage, name)
             case "condition" if name not in (known := hook_names(self.hooks, "condition")):

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from ..rules.learn import revised
 from ..state.draft import Draft
-from ..state.mind import Bond, Editor, Mind
-from ..state.world_state import Scene
+from ..state.mind import Mind, MindEditor, RelationshipRecord
+from ..state.world_state import WorldState
 from ..values.errors import InvalidError
 from ..values.fields import CharacterRef, EntityRef, Label, Unit, entry
 from .base import Later, Listing, Page, Write, paged
@@ -26,21 +26,29 @@ class Relationship:
     last_interaction: int | None
 
 
-def relationship_of(bond: Bond) -> Relationship:
+def relationship_of(relationship: RelationshipRecord) -> Relationship:
     return Relationship(
-        bond.toward, bond.type, bond.strength, bond.trust, bond.intimacy, bond.interaction_count,
-        bond.attachment_style, bond.last_interaction,
+        relationship.toward, relationship.type, relationship.strength, relationship.trust, relationship.intimacy, relationship.interaction_count,
+        relationship.attachment_style, relationship.last_interaction,
     )  # fmt: skip
 
 
-def bond_toward(mind: Mind, other: str, default_trust: float) -> Bond:
-    return mind.bonds.get(other) or Bond(other, len(mind.bonds), default_trust)
+def relationship_toward(mind: Mind, other: str, default_trust: float) -> RelationshipRecord:
+    return mind.relationships.get(other) or RelationshipRecord(
+        other, len(mind.relationships), default_trust
+    )
 
 
-def interact(editor: Editor, other: str, tick: int, default_trust: float) -> Bond:
-    bond = bond_toward(editor.mind, other, default_trust)
-    editor.make(replace(bond, interaction_count=bond.interaction_count + 1, last_interaction=tick))
-    return bond
+def interact(editor: MindEditor, other: str, tick: int, default_trust: float) -> RelationshipRecord:
+    relationship = relationship_toward(editor.mind, other, default_trust)
+    editor.make(
+        replace(
+            relationship,
+            interaction_count=relationship.interaction_count + 1,
+            last_interaction=tick,
+        )
+    )
+    return relationship
 
 
 @frozen
@@ -50,9 +58,9 @@ class RelationshipsRequest(Listing):
     character: CharacterRef
 
 
-def relationships(scene: Scene, request: RelationshipsRequest) -> Page[Relationship]:
-    mind = scene.mind(scene.stage.character(request.character).id)
-    return paged(scene, request, mind.oldest_bonds(), relationship_of)
+def relationships(world: WorldState, request: RelationshipsRequest) -> Page[Relationship]:
+    mind = world.mind(world.stage.character(request.character).id)
+    return paged(world, request, mind.oldest_relationships(), relationship_of)
 
 
 @frozen
@@ -87,9 +95,11 @@ def relate(draft: Draft, request: RelateRequest) -> Later[Relationship]:
     return lambda: relationship_of(post.value)
 
 
-def _relate(editor: Editor, other: str, request: RelateRequest, default_trust: float) -> Bond:
-    bond: Bond = revised(
-        bond_toward(editor.mind, other, default_trust),
+def _relate(
+    editor: MindEditor, other: str, request: RelateRequest, default_trust: float
+) -> RelationshipRecord:
+    relationship: RelationshipRecord = revised(
+        relationship_toward(editor.mind, other, default_trust),
         type=request.type,
         strength=request.strength,
         trust=request.trust,
@@ -99,8 +109,8 @@ def _relate(editor: Editor, other: str, request: RelateRequest, default_trust: f
     for name, amount in asdict(request.by or Nudge()).items():
         if amount:
             # Rounded, so that 0.1 + 0.2 is not above a trigger's 0.3.
-            total = round(getattr(bond, name) + amount, 12)
-            bond = revised(bond, **{name: max(0.0, min(1.0, total))})
-    if bond != editor.mind.bonds.get(other):
-        editor.make(bond)
-    return bond
+            total = round(getattr(relationship, name) + amount, 12)
+            relationship = revised(relationship, **{name: max(0.0, min(1.0, total))})
+    if relationship != editor.mind.relationships.get(other):
+        editor.make(relationship)
+    return relationship

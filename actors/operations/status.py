@@ -10,7 +10,7 @@ from ..rules.learn import revised
 from ..state.draft import Draft
 from ..state.log import EventFilter
 from ..state.stage import SPACES, Entity, SpaceType, Stage
-from ..state.world_state import Scene
+from ..state.world_state import WorldState
 from ..values.fields import Count, EntityRef
 from ..values.prose import unpacked
 from ..values.times import to_iso
@@ -51,11 +51,11 @@ class Status:
     timescale: str
 
 
-def status(scene: Scene, _: StatusRequest | None = None) -> Status:
-    settings, progress = scene.stage.settings, scene.progress
+def status(world: WorldState, _: StatusRequest | None = None) -> Status:
+    settings, clock = world.stage.settings, world.clock
     return Status(
-        settings.name, progress.tick, to_iso(scene.time_ms), progress.phase,
-        environment_of(scene.stage), settings.seed, str(scene.mark), scene.mark.digest,
+        settings.name, clock.tick, to_iso(world.time_ms), clock.phase,
+        environment_of(world.stage), settings.seed, str(world.mark), world.mark.digest,
         settings.timescale,
     )  # fmt: skip
 
@@ -83,17 +83,17 @@ class Character:
     heading_to: str | None
 
 
-def character_fields(scene: Scene, entity: Entity) -> tuple[Any, ...]:
-    position = scene.stage.position(entity.id)
+def character_fields(world: WorldState, entity: Entity) -> tuple[Any, ...]:
+    position = world.stage.position(entity.id)
     return (
         entity.id, entity.name, entity.type, position.space, unpacked(entity.profile),
-        emotion_of(entity, scene.mind(entity.id)), entity.retired, list(entity.access),
+        emotion_of(entity, world.mind(entity.id)), entity.retired, list(entity.access),
         list(entity.members), position.goal,
     )  # fmt: skip
 
 
-def character(scene: Scene, request: CharacterRequest) -> Character:
-    return Character(*character_fields(scene, scene.stage.entity(request.character)))
+def character(world: WorldState, request: CharacterRequest) -> Character:
+    return Character(*character_fields(world, world.stage.entity(request.character)))
 
 
 @frozen
@@ -132,34 +132,37 @@ class Snapshot:
     recent_events: list[Event]
 
 
-def snapshot(scene: Scene, request: SnapshotRequest) -> Snapshot:
-    stage = scene.stage
+def snapshot(world: WorldState, request: SnapshotRequest) -> Snapshot:
+    stage = world.stage
 
     def with_relationships(entity: Entity) -> SnapshotCharacter:
-        bonds = [relationship_of(bond) for bond in scene.mind(entity.id).oldest_bonds()]
-        return SnapshotCharacter(*character_fields(scene, entity), relationships=bonds)
+        relationships = [
+            relationship_of(relationship)
+            for relationship in world.mind(entity.id).oldest_relationships()
+        ]
+        return SnapshotCharacter(*character_fields(world, entity), relationships=relationships)
 
     def space_of(it: Any) -> Space:
         profile, occupants = unpacked(it.profile), stage.occupants(it.id)
         return Space(it.id, it.name, it.type, it.capacity, profile, occupants)
 
-    latest = islice(scene.log.events(EventFilter(), newest_first=True), request.max_events)
+    latest = islice(world.log.events(EventFilter(), newest_first=True), request.max_events)
     return Snapshot(
-        status(scene),
+        status(world),
         [space_of(space) for space in stage.in_order(SPACES)],
         [
             {
-                "from": link.start,
-                "to": link.end,
-                "distance": link.distance,
-                "traversal_time": link.traversal_time,
-                "accessibility": link.accessibility,
-                "bidirectional": link.bidirectional,
+                "from": connection.start,
+                "to": connection.end,
+                "distance": connection.distance,
+                "traversal_time": connection.traversal_time,
+                "accessibility": connection.accessibility,
+                "bidirectional": connection.bidirectional,
             }
-            for link in stage.all_links()
+            for connection in stage.all_connections()
         ],
         [with_relationships(each) for each in stage.cast()],
-        [Character(*character_fields(scene, it)) for it in stage.in_order(frozenset({"thing"}))],
+        [Character(*character_fields(world, it)) for it in stage.in_order(frozenset({"thing"}))],
         [event_of(event) for _, event in latest][::-1],
     )
 

@@ -14,15 +14,15 @@ from ..state.claims import Claim
 from ..state.draft import Consult, Draft, Post
 from ..state.holdings import Source
 from ..state.hooks import hook_of
-from ..state.log import Breached, Logged, Told
-from ..state.mind import Editor, Mind
-from ..state.stage import Canon
+from ..state.log import Breached, EventRecord, Told
+from ..state.mind import Mind, MindEditor
+from ..state.stage import FactRecord
 from ..values.convert import INTERNAL
 from ..values.errors import InvalidError, RefusedError, quoted
 from ..values.fields import CharacterRef, ClaimRef, Unit
 from ..values.prose import Prose
 from .base import Later, Write, once_each
-from .relationships import bond_toward, interact
+from .relationships import interact, relationship_toward
 
 
 @frozen
@@ -87,7 +87,7 @@ class _Words(Struct, frozen=True, gc=False):
     salience: float
     cause: Source
     default_trust: float
-    public: Sequence[Canon]
+    public: Sequence[FactRecord]
     wording: Prose | None
 
 
@@ -112,11 +112,11 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
                 "" if isinstance(request, GossipRequest) else " To say it anyway, add `lie: true`."
             )
             raise RefusedError(f"{speaker} {fault} {quoted(claim.text)}.{repair}")
-        said, row = request.said if isinstance(request, GossipRequest) else None, held.row
-        claim, confidence, salience = said or claim, held.confidence, row.salience
-        held_as = None if row.claim.text == claim.text else row.claim
-        told = Told(claim, row.source, held_as, said is not None)
-        wording = row.wording
+        said, record = request.said if isinstance(request, GossipRequest) else None, held.record
+        claim, confidence, salience = said or claim, held.confidence, record.salience
+        held_as = None if record.claim.text == claim.text else record.claim
+        told = Told(claim, record.source, held_as, said is not None)
+        wording = record.wording
 
     carried, space = (claim.text,), stage.space_of(speaker)
     seen: dict[str, tuple[str, ...]] = {
@@ -126,8 +126,8 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
         seen[hearer] = carried
         space = space if space and space == stage.space_of(hearer) else None
     target = hearers[0] if len(hearers) == 1 else None
-    event = Logged(
-        draft.next_event_id(), "tell", draft.progress.tick, draft.time_ms, seen, space, speaker,
+    event = EventRecord(
+        draft.next_event_id(), "tell", draft.clock.tick, draft.time_ms, seen, space, speaker,
         target, hearers, told, None, wording,
     )  # fmt: skip
     draft.entry.logged[event.id] = event
@@ -166,11 +166,11 @@ def _result(event: str, posts: list[Post[float | None]], breaches: list[Breached
 
 
 def _telling(words: _Words, hearer: Mind) -> Telling:
-    trust = bond_toward(hearer, words.speaker, words.default_trust).trust
+    trust = relationship_toward(hearer, words.speaker, words.default_trust).trust
     return Telling(words.speaker, words.claim.text, words.confidence * trust, trust)
 
 
-def _listen(editor: Editor, words: _Words, chosen: float | None = None) -> float | None:
+def _listen(editor: MindEditor, words: _Words, chosen: float | None = None) -> float | None:
     trust = interact(editor, words.speaker, words.cause.tick, words.default_trust).trust
     offer = words.confidence * trust if chosen is None else chosen
     return hear(

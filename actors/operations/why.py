@@ -7,12 +7,20 @@ from typing import Literal
 
 from attrs import frozen
 
-from ..rules.holding_history import Hindsight, Turn, story_of
+from ..rules.holding_history import HoldingChangeAt, HoldingHistory, story_of
 from ..rules.holds import canon_on
 from ..state.claim_text import sentence
 from ..state.claims import Claim, claim_of
-from ..state.holdings import Belief, Dismissed, Ended, Faded, ForgetStatus, Held, Source
-from ..state.world_state import Scene
+from ..state.holdings import (
+    ForgetStatus,
+    HoldingEnded,
+    HoldingSet,
+    HoldingsFaded,
+    LiveHolding,
+    Source,
+    TellingDismissed,
+)
+from ..state.world_state import WorldState
 from ..values.fields import Accessibility, CharacterRef, ClaimRef, How
 from ..values.prose import on_one_line
 from .base import Read
@@ -65,16 +73,18 @@ class WhyResult:
     text: str
 
 
-def change_name(change: Held | Faded | Ended | Dismissed) -> HoldingChange:
-    if isinstance(change, Faded | Dismissed):
-        return "faded" if isinstance(change, Faded) else "dismissed"
+def change_name(
+    change: HoldingSet | HoldingsFaded | HoldingEnded | TellingDismissed,
+) -> HoldingChange:
+    if isinstance(change, HoldingsFaded | TellingDismissed):
+        return "faded" if isinstance(change, HoldingsFaded) else "dismissed"
     return "adjusted" if change.change == "kept" else change.change
 
 
-def chain_from(scene: Scene, holder: str, claim: Claim, source: Source) -> Iterator[ChainLink]:
+def chain_from(world: WorldState, holder: str, claim: Claim, source: Source) -> Iterator[ChainLink]:
     passed: set[str] = set()
     while True:
-        event = scene.log.event(source.event) if source.how == "told" and source.event else None
+        event = world.log.event(source.event) if source.how == "told" and source.event else None
         # An author may write any event into `acquired`, so one counts only if it fits.
         fits = event and event.id not in passed and holder in event.participants
         told = event.told if event and fits else None
@@ -90,24 +100,24 @@ def chain_from(scene: Scene, holder: str, claim: Claim, source: Source) -> Itera
         holder, claim, source = event.source, told.held_as or told.claim, told.basis
 
 
-def why(scene: Scene, request: WhyRequest) -> WhyResult:
-    holder, claim = scene.stage.character(request.holder).id, scene.claim(request.claim)
-    later = Hindsight(scene, holder)
-    verdict, decider = verdict_on(scene, holder, claim, later)
-    traced = decider.row.claim if decider and verdict in ("holds", "withheld") else claim
-    turns = list(story_of(scene, holder, traced))
-    last = next((turn.belief for turn in reversed(turns) if turn.belief), None)
-    chain = list(chain_from(scene, holder, traced, last.row.source)) if last else []
+def why(world: WorldState, request: WhyRequest) -> WhyResult:
+    holder, claim = world.stage.character(request.holder).id, world.claim(request.claim)
+    later = HoldingHistory(world, holder)
+    verdict, decider = verdict_on(world, holder, claim, later)
+    traced = decider.record.claim if decider and verdict in ("holds", "withheld") else claim
+    turns = list(story_of(world, holder, traced))
+    last = next((turn.holding for turn in reversed(turns) if turn.holding), None)
+    chain = list(chain_from(world, holder, traced, last.record.source)) if last else []
     history = [
         HistoryEntry(
             tick,
             change_name(change),
-            belief.confidence if belief else None,
-            belief.row.accessibility if belief else None,
+            holding.confidence if holding else None,
+            holding.record.accessibility if holding else None,
         )
-        for tick, change, belief in turns
+        for tick, change, holding in turns
     ]
-    words = Words(scene, holder)
+    words = Words(world, holder)
     sentences = [
         *words.standing(claim, verdict, decider, bool(last), later),
         *words.story(turns),
@@ -136,15 +146,20 @@ _WAYS = {
 class Words:
     """The sentences of an answer."""
 
-    def __init__(self, scene: Scene, holder: str) -> None:
-        self.scene, self.holder, self.name = scene, holder, scene.stage.name_of
-        self.who, self.unit = self.name(holder), scene.stage.settings.timescale
+    def __init__(self, world: WorldState, holder: str) -> None:
+        self.world, self.holder, self.name = world, holder, world.stage.name_of
+        self.who, self.unit = self.name(holder), world.stage.settings.timescale
 
     def said(self, claim: Claim) -> str:
-        return f"“{on_one_line(sentence(self.scene.stage, claim))}”"
+        return f"“{on_one_line(sentence(self.world.stage, claim))}”"
 
     def standing(
-        self, claim: Claim, verdict: Verdict, decider: Belief | None, once: bool, later: Hindsight
+        self,
+        claim: Claim,
+        verdict: Verdict,
+        decider: LiveHolding | None,
+        once: bool,
+        later: HoldingHistory,
     ) -> Iterator[str]:
         if decider is None:
             yield f"{self.who} {'no longer holds' if once else 'does not hold'} {self.said(claim)}."
@@ -155,24 +170,26 @@ class Words:
                 yield f"{self.who} has never held it."
                 yield from self._others(claim)
             return
-        row = decider.row
-        held = f"{row.attitude} {self.said(row.claim)}, at confidence {decider.confidence:.2g}"
+        record = decider.record
+        held = (
+            f"{record.attitude} {self.said(record.claim)}, at confidence {decider.confidence:.2g}"
+        )
         if verdict == "withheld":
-            yield f"{self.who} {held}, but it is {row.accessibility}, and out of reach."
+            yield f"{self.who} {held}, but it is {record.accessibility}, and out of reach."
         elif verdict == "holds":
             yield f"{self.who} {held}."
         else:
             yield f"{self.who} does not hold {self.said(claim)}, and instead {held}."
             if decider.revision is not None:
-                how = self._how(row.source)
-                yield f"That dates from {self.unit} {row.source.tick}, when {how}."
+                how = self._how(record.source)
+                yield f"That dates from {self.unit} {record.source.tick}, when {how}."
         if decider.revision is None:
             yield "That is a public fact, which everyone knows."
-        if row.claim.implies(claim):
+        if record.claim.implies(claim):
             yield f"That implies {self.said(claim)}."
 
     def _others(self, claim: Claim) -> Iterator[str]:
-        others = [self.name(other) for other in holders_of(self.scene, claim)]
+        others = [self.name(other) for other in holders_of(self.world, claim)]
         more = f" and {len(others) - 5} more" if len(others) > 5 else ""
         yield f"It is held by {', '.join(others[:5])}{more}." if others else "Nobody holds it."
 
@@ -180,71 +197,77 @@ class Words:
         who = who or self.who
         if source.speaker and source.how == "told":
             return f"{self.name(source.speaker)} told {who}"
-        event = self.scene.log.event(source.event) if source.event else None
-        scene = f", in “{on_one_line(event.content.text)}”" if event and event.content else ""
-        return f"{who} {_WAYS[source.how]}{scene}"
+        event = self.world.log.event(source.event) if source.event else None
+        world = f", in “{on_one_line(event.content.text)}”" if event and event.content else ""
+        return f"{who} {_WAYS[source.how]}{world}"
 
-    def story(self, turns: Sequence[Turn]) -> Iterator[str]:
-        before: Belief | None = None
+    def story(self, turns: Sequence[HoldingChangeAt]) -> Iterator[str]:
+        before: LiveHolding | None = None
         # A stretch of fading and echoes is one sentence, however long.
         for quiet, group in groupby(turns, key=is_quiet):
             run = list(group)
-            if quiet and before and (after := run[-1].belief):
+            if quiet and before and (after := run[-1].holding):
                 yield self._stretch(run, before, after)
                 before = after
                 continue
             told = []
             for turn in run:
                 told.append((self.turn(turn, before), turn.tick))
-                before = turn.belief or before
+                before = turn.holding or before
             for text, alike in groupby(told, key=itemgetter(0)):
                 first, *others = (tick for _, tick in alike)
                 yield f"On {self.unit} {first}, {text}."
                 if others:
                     yield f"That happened {len(others) + 1} times, up to {self.unit} {others[-1]}."
 
-    def _stretch(self, run: Sequence[Turn], before: Belief, after: Belief) -> str:
+    def _stretch(
+        self, run: Sequence[HoldingChangeAt], before: LiveHolding, after: LiveHolding
+    ) -> str:
         first, last = run[0].tick, run[-1].tick
         when = f"On {self.unit} {first}" if first == last else f"From {self.unit} {first} to {last}"
-        echoes = sum(isinstance(turn.change, Held) for turn in run)
+        echoes = sum(isinstance(turn.change, HoldingSet) for turn in run)
         heard = f"{self.who} heard it again" + (f" {echoes} times" if echoes > 1 else "")
         verb = "faded" if after.confidence < before.confidence else "rose"
         moved = f"it {verb} from {before.confidence:.2g} to {after.confidence:.2g}"
         parts = [heard] * bool(echoes) + [moved] * (after.confidence != before.confidence)
         return f"{when}, {', and '.join(parts) or 'it wavered'}."
 
-    def turn(self, turn: Turn, before: Belief | None) -> str:
-        change, after = turn.change, turn.belief
-        if isinstance(change, Dismissed):
+    def turn(self, turn: HoldingChangeAt, before: LiveHolding | None) -> str:
+        change, after = turn.change, turn.holding
+        if isinstance(change, TellingDismissed):
             reason = f"held {self.said(change.against)} more firmly" if change.against else ""
             return (
                 f"{self._how(change.cause)}, at confidence {change.offer:.2g}, but {self.who} "
                 + (reason or "gave it no credit")
             )
-        if isinstance(change, Ended):
+        if isinstance(change, HoldingEnded):
             if change.by:
                 return f"{self.who} came to hold {self.said(change.by)} in its place"
             ending = _ENDINGS[change.change].format(who=self.who)
             if change.faded:
                 return f"it faded away, and {ending}"
             return ending + (f" ({on_one_line(change.reason.text)})" if change.reason else "")
-        assert after and isinstance(change, Held)
-        row = after.row
-        if change.change == "learned" and row.fact and row.fact.visibility == "public":
+        assert after and isinstance(change, HoldingSet)
+        record = after.record
+        if change.change == "learned" and record.fact and record.fact.visibility == "public":
             return f"it was a public fact, and {self.who} went on holding it"
         if change.change in ("learned", "reinforced"):
             again = " again" if change.change == "reinforced" else ""
-            state = "" if after.available else f", and it was {row.accessibility}"
-            how = self._how(change.cause or row.source)
+            state = "" if after.available else f", and it was {record.accessibility}"
+            how = self._how(change.cause or record.source)
             return f"{how}{again}, at confidence {after.confidence:.2g}{state}"
         assert before
         parts = [
-            f"it became {row.accessibility}" * (row.accessibility != before.row.accessibility),
+            f"it became {record.accessibility}"
+            * (record.accessibility != before.record.accessibility),
             f"its confidence went to {after.confidence:.2g}"
             * (after.confidence != before.confidence),
-            f"its salience went to {row.salience:.2g}" * (row.salience != before.row.salience),
-            f"its attitude became “{row.attitude}”" * (row.attitude != before.row.attitude),
-            f"it was {'pinned' if row.pinned else 'unpinned'}" * (row.pinned != before.row.pinned),
+            f"its salience went to {record.salience:.2g}"
+            * (record.salience != before.record.salience),
+            f"its attitude became “{record.attitude}”"
+            * (record.attitude != before.record.attitude),
+            f"it was {'pinned' if record.pinned else 'unpinned'}"
+            * (record.pinned != before.record.pinned),
         ]
         return ", and ".join(filter(None, parts))
 
@@ -261,14 +284,14 @@ class Words:
                 yield f"In telling {who}, {speaker} misremembered {held}."
 
     def truth(self, claim: Claim) -> Iterator[str]:
-        bearing, fact = canon_on(self.scene.stage, claim)
+        bearing, fact = canon_on(self.world.stage, claim)
         if fact:
             lead = "Canon agrees:" if bearing == "agrees" else "In truth,"
             yield f"{lead} {self.said(fact.claim)}."
 
 
-def is_quiet(turn: Turn) -> bool:
+def is_quiet(turn: HoldingChangeAt) -> bool:
     change = turn.change
-    if isinstance(change, Held) and change.change == "reinforced":
+    if isinstance(change, HoldingSet) and change.change == "reinforced":
         return change.cause is not None and change.cause.how == "told"
-    return isinstance(change, Faded)
+    return isinstance(change, HoldingsFaded)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from attrs import frozen
 
 from ..state.log import CLOCK, STAGE
-from ..state.world_state import Scene
+from ..state.world_state import WorldState
 from ..values import limits
 from ..values.convert import as_mapping, chosen, converter, fields_as_input, picked
 from ..values.errors import InvalidError, NotFoundError, Problem, ProblemsError
@@ -22,7 +22,7 @@ from ..values.fields import (
     Unit,
     spellings,
 )
-from .emotion import mood_of
+from .emotion import felt_by
 from .holds import within_reach
 from .learn import EPSILON
 
@@ -40,14 +40,14 @@ class Condition:
         if "type_name" in vars(cls):
             Condition.TYPES[cls.type_name] = cls
 
-    def is_true(self, scene: Scene, ask: "Asker") -> bool:
+    def is_true(self, world: WorldState, ask: "Asker") -> bool:
         """What the world has yet to declare makes a condition false."""
         try:
-            return self._is_true(scene, ask)
+            return self._is_true(world, ask)
         except NotFoundError:
             return False
 
-    def _is_true(self, scene: Scene, ask: "Asker") -> bool:
+    def _is_true(self, world: WorldState, ask: "Asker") -> bool:
         raise NotImplementedError
 
     def watches(self) -> Iterable[str]:
@@ -85,8 +85,8 @@ class EventCount(Condition):
     event_type: Label
     threshold: Count
 
-    def _is_true(self, scene: Scene, ask: Asker) -> bool:
-        return sum(scene.stage.tallies.get(key, 0) for key in self.watches()) >= self.threshold
+    def _is_true(self, world: WorldState, ask: Asker) -> bool:
+        return sum(world.stage.tallies.get(key, 0) for key in self.watches()) >= self.threshold
 
     def watches(self) -> Iterable[str]:
         return [f"type {spelling}" for spelling in spellings(self.event_type)]
@@ -99,8 +99,8 @@ class TimeElapsed(Condition):
     type_name = "time_elapsed"
     seconds: Amount
 
-    def _is_true(self, scene: Scene, ask: Asker) -> bool:
-        return round(scene.progress.tick * scene.stage.settings.seconds_per_tick, 9) >= self.seconds
+    def _is_true(self, world: WorldState, ask: Asker) -> bool:
+        return round(world.clock.tick * world.stage.settings.seconds_per_tick, 9) >= self.seconds
 
     def watches(self) -> Iterable[str]:
         return [CLOCK]
@@ -120,9 +120,11 @@ class RelationshipIs(Condition):
     def __attrs_post_init__(self) -> None:
         _bounds_meet(self.above, self.below)
 
-    def _is_true(self, scene: Scene, ask: Asker) -> bool:
-        bond = scene.mind(self.entity_a).bonds.get(self.entity_b)
-        return bond is not None and _past(getattr(bond, self.field), self.above, self.below)
+    def _is_true(self, world: WorldState, ask: Asker) -> bool:
+        relationship = world.mind(self.entity_a).relationships.get(self.entity_b)
+        return relationship is not None and _past(
+            getattr(relationship, self.field), self.above, self.below
+        )
 
     def watches(self) -> Iterable[str]:
         return [self.entity_a]
@@ -141,9 +143,9 @@ class PersonaEmotion(Condition):
     def __attrs_post_init__(self) -> None:
         _bounds_meet(self.above, self.below)
 
-    def _is_true(self, scene: Scene, ask: Asker) -> bool:
-        mood = mood_of(scene.stage.character(self.entity), scene.mind(self.entity))
-        value = getattr(mood, self.dimension.lower(), None)
+    def _is_true(self, world: WorldState, ask: Asker) -> bool:
+        emotion = felt_by(world.stage.character(self.entity), world.mind(self.entity))
+        value = getattr(emotion, self.dimension.lower(), None)
         return value is not None and _past(value, self.above, self.below)
 
     def watches(self) -> Iterable[str]:
@@ -159,10 +161,10 @@ class Holds(Condition):
     claim: ClaimRef
     min_confidence: Unit = 0.0
 
-    def _is_true(self, scene: Scene, ask: Asker) -> bool:
-        mind = scene.mind(scene.stage.character(self.holder).id)
-        belief = within_reach(scene.stage, mind, scene.claim(self.claim))
-        return belief is not None and belief.confidence >= self.min_confidence - EPSILON
+    def _is_true(self, world: WorldState, ask: Asker) -> bool:
+        mind = world.mind(world.stage.character(self.holder).id)
+        holding = within_reach(world.stage, mind, world.claim(self.claim))
+        return holding is not None and holding.confidence >= self.min_confidence - EPSILON
 
     def watches(self) -> Iterable[str]:
         return [self.holder, STAGE]
@@ -176,8 +178,8 @@ class InSpace(Condition):
     entity: EntityRef
     space: SpaceRef
 
-    def _is_true(self, scene: Scene, ask: Asker) -> bool:
-        return scene.stage.space_of(self.entity) == self.space
+    def _is_true(self, world: WorldState, ask: Asker) -> bool:
+        return world.stage.space_of(self.entity) == self.space
 
     def watches(self) -> Iterable[str]:
         return [self.entity]
@@ -190,8 +192,8 @@ class InPhase(Condition):
     type_name = "phase"
     phase: Label
 
-    def _is_true(self, scene: Scene, ask: Asker) -> bool:
-        return scene.progress.phase == self.phase
+    def _is_true(self, world: WorldState, ask: Asker) -> bool:
+        return world.clock.phase == self.phase
 
     def watches(self) -> Iterable[str]:
         return [CLOCK]
@@ -204,8 +206,8 @@ class AllOf(Condition):
     type_name = "all"
     conditions: Sequence[Condition]
 
-    def _is_true(self, scene: Scene, ask: Asker) -> bool:
-        return all(part.is_true(scene, ask) for part in self.conditions)
+    def _is_true(self, world: WorldState, ask: Asker) -> bool:
+        return all(part.is_true(world, ask) for part in self.conditions)
 
     def parts(self) -> Sequence[Condition]:
         return self.conditions
@@ -219,8 +221,8 @@ class AnyOf(Condition):
     conditions: Sequence[Condition]
     at_least: Count = 1
 
-    def _is_true(self, scene: Scene, ask: Asker) -> bool:
-        return sum(part.is_true(scene, ask) for part in self.conditions) >= self.at_least
+    def _is_true(self, world: WorldState, ask: Asker) -> bool:
+        return sum(part.is_true(world, ask) for part in self.conditions) >= self.at_least
 
     def parts(self) -> Sequence[Condition]:
         return self.conditions
@@ -233,8 +235,8 @@ class Not(Condition):
     type_name = "not"
     condition: Condition
 
-    def _is_true(self, scene: Scene, ask: Asker) -> bool:
-        return not self.condition.is_true(scene, ask)
+    def _is_true(self, world: WorldState, ask: Asker) -> bool:
+        return not self.condition.is_true(world, ask)
 
     def parts(self) -> Sequence[Condition]:
         return [self.condition]
@@ -247,7 +249,7 @@ class HookSays(Condition):
     type_name = "hook"
     name: Annotated[str, Ref("condition")]
 
-    def _is_true(self, scene: Scene, ask: Asker) -> bool:
+    def _is_true(self, world: WorldState, ask: Asker) -> bool:
         return ask[self.name]
 
     def watches(self) -> Iterable[str]:

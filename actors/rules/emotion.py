@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from ..state.mind import Mind, Mood
+from ..state.mind import EmotionRecord, Mind
 from ..state.stage import Entity
 from ..values.fields import Signed, Unit
 
@@ -15,8 +15,8 @@ class Emotion:
     a: Signed = 0.0
     d: Signed = 0.0
 
-    def as_mood(self) -> Mood:
-        return Mood(self.v, self.a, self.d)
+    def as_record(self) -> EmotionRecord:
+        return EmotionRecord(self.v, self.a, self.d)
 
 
 @frozen
@@ -34,38 +34,40 @@ class Appraisal:
     urgency: Unit = 0.5
 
 
-def mood_of(character: Entity, mind: Mind) -> Mood | None:
-    return (mind.mood or character.baseline) if character.type == "persona" else None
+def felt_by(character: Entity, mind: Mind) -> EmotionRecord | None:
+    return (mind.emotion or character.baseline) if character.type == "persona" else None
 
 
 def emotion_of(character: Entity, mind: Mind) -> Emotion | None:
-    mood = mood_of(character, mind)
-    return None if mood is None else Emotion(mood.v, mood.a, mood.d)
+    emotion = felt_by(character, mind)
+    return None if emotion is None else Emotion(emotion.v, emotion.a, emotion.d)
 
 
-def shift_of(seen: Appraisal) -> Mood:
+def shift_of(seen: Appraisal) -> EmotionRecord:
     """The default mapping, which docs/concepts.md explains."""
     weight = 0.5 + 0.5 * abs(seen.goal_relevance)
     control, coping = 2 * seen.controllability - 1, 2 * seen.adjustment_potential - 1
     surprise, urgency = 1 - 2 * seen.expectedness, 2 * seen.urgency - 1
     standards = seen.norm_compatibility + seen.internal_standards
-    return Mood(
+    return EmotionRecord(
         weight * (0.6 * seen.goal_congruence + 0.2 * standards),
         weight * (0.35 * surprise + 0.35 * urgency),
         weight * (0.4 * control + 0.2 * coping + 0.2 * seen.agency),
     )
 
 
-def shifted(mood: Mood, shift: Mood) -> Mood:
-    moved = (mood.v + shift.v, mood.a + shift.a, mood.d + shift.d)
-    return Mood(*(max(-1.0, min(1.0, round(value, 12))) + 0.0 for value in moved))
+def shifted(emotion: EmotionRecord, shift: EmotionRecord) -> EmotionRecord:
+    moved = (emotion.v + shift.v, emotion.a + shift.a, emotion.d + shift.d)
+    return EmotionRecord(*(max(-1.0, min(1.0, round(value, 12))) + 0.0 for value in moved))
 
 
-def eased(mood: Mood, baseline: Mood, retention: float) -> Mood:
+def eased(emotion: EmotionRecord, baseline: EmotionRecord, retention: float) -> EmotionRecord:
     """One tick later. A mood that is all but home arrives, and so stops costing a change a tick."""
 
     def ease(value: float, home: float) -> float:
         left = (value - home) * retention
         return round(home + left, 12) + 0.0 if abs(left) > 1e-10 else home
 
-    return Mood(ease(mood.v, baseline.v), ease(mood.a, baseline.a), ease(mood.d, baseline.d))
+    return EmotionRecord(
+        ease(emotion.v, baseline.v), ease(emotion.a, baseline.a), ease(emotion.d, baseline.d)
+    )

@@ -7,18 +7,26 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..state.claims import Claim
-from ..state.holdings import Belief, Dismissed, Ended, GivenFact, Held, Row, Source
-from ..state.mind import Editor
-from ..state.stage import Canon
+from ..state.holdings import (
+    GivenFact,
+    HoldingEnded,
+    HoldingRecord,
+    HoldingSet,
+    LiveHolding,
+    Source,
+    TellingDismissed,
+)
+from ..state.mind import MindEditor
+from ..state.stage import FactRecord
 from ..values.fields import Accessibility, Attitude
 from ..values.prose import Prose
-from .holds import on_the_matter, public_row, with_public
+from .holds import on_the_matter, public_record, with_public
 
 EPSILON = 1e-12
 """Values this close are equal, whatever the order of the products that made them."""
 
 
-class Gift(Struct, frozen=True, gc=False):
+class NewHolding(Struct, frozen=True, gc=False):
     """A holding that a write gives. What it leaves as None, a claim already held keeps."""
 
     claim: Claim
@@ -35,29 +43,29 @@ class Gift(Struct, frozen=True, gc=False):
     wording: Prose | None = None
 
 
-def receive(editor: Editor, gifts: Sequence[Gift]) -> None:
+def receive(editor: MindEditor, given: Sequence[NewHolding]) -> None:
     """Take what a write gives, ending whatever conflicts with it."""
-    for gift in gifts:
-        for belief in editor.mind.holdings.on(gift.claim.topic):
-            if belief.row.claim.conflicts(gift.claim):
-                editor.make(Ended(belief.row.claim, "replaced", by=gift.claim))
-    for gift in gifts:
-        held = editor.mind.holdings.find(gift.claim)
+    for new in given:
+        for holding in editor.mind.holdings.on(new.claim.topic):
+            if holding.record.claim.conflicts(new.claim):
+                editor.make(HoldingEnded(holding.record.claim, "replaced", by=new.claim))
+    for new in given:
+        held = editor.mind.holdings.find(new.claim)
         if held is None:
-            _learn(editor, gift)
+            _learn(editor, new)
             continue
-        row = revised(
-            held.row,
-            attitude=gift.attitude,
-            accessibility=gift.accessibility,
-            source=gift.source,
-            salience=gift.salience,
-            pinned=gift.pinned,
-            text=gift.text,
-            fact=gift.fact,
-            wording=gift.wording,
+        record = revised(
+            held.record,
+            attitude=new.attitude,
+            accessibility=new.accessibility,
+            source=new.source,
+            salience=new.salience,
+            pinned=new.pinned,
+            text=new.text,
+            fact=new.fact,
+            wording=new.wording,
         )
-        revise(editor, held, "reinforced", row, gift.confidence, gift.source)
+        revise(editor, held, "reinforced", record, new.confidence, new.source)
 
 
 def revised(record: Any, **given: object) -> Any:
@@ -66,77 +74,81 @@ def revised(record: Any, **given: object) -> Any:
 
 
 def revise(
-    editor: Editor,
-    held: Belief,
+    editor: MindEditor,
+    held: LiveHolding,
     change: Literal["faded", "adjusted", "reinforced"],
-    row: Row,
+    record: HoldingRecord,
     confidence: float,
     cause: Source | None = None,
     by_curve: bool = False,
-) -> Belief:
+) -> LiveHolding:
     assert held.revision is not None
-    editor.make(Held(change, row, confidence, held.revision + 1, cause, by_curve))
-    return Belief(row, confidence, held.revision + 1)
+    editor.make(HoldingSet(change, record, confidence, held.revision + 1, cause, by_curve))
+    return LiveHolding(record, confidence, held.revision + 1)
 
 
-def _learn(editor: Editor, gift: Gift) -> None:
+def _learn(editor: MindEditor, new: NewHolding) -> None:
     mind = editor.mind
-    salience = gift.first_salience if gift.salience is None else gift.salience
-    row = Row(
-        mind.serial + 1, gift.claim, gift.source, gift.source.tick, salience, gift.attitude,
-        gift.accessibility, bool(gift.pinned), gift.name, gift.text, gift.fact, gift.wording,
+    salience = new.first_salience if new.salience is None else new.salience
+    record = HoldingRecord(
+        mind.serial + 1, new.claim, new.source, new.source.tick, salience, new.attitude,
+        new.accessibility, bool(new.pinned), new.name, new.text, new.fact, new.wording,
     )  # fmt: skip
-    revision = mind.spent.get(gift.name, 0) if gift.name else 0
-    editor.make(Held("learned", row, gift.confidence, revision))
+    revision = mind.spent.get(new.name, 0) if new.name else 0
+    editor.make(HoldingSet("learned", record, new.confidence, revision))
 
 
-def keep_public(editor: Editor, fact: Canon, tick: int) -> None:
+def keep_public(editor: MindEditor, fact: FactRecord, tick: int) -> None:
     """A public fact has ended. Whoever knew it goes on holding it, none the wiser."""
     own = on_the_matter(editor.mind.holdings.on(fact.claim.topic), fact.claim)
     if not own:
         editor.make(
-            Held("learned", replace(public_row(fact, tick), serial=editor.mind.serial + 1), 1.0)
+            HoldingSet(
+                "learned", replace(public_record(fact, tick), serial=editor.mind.serial + 1), 1.0
+            )
         )
-    elif (held := own[0]).row.claim == fact.claim and held.revision is not None:
-        row = replace(held.row, fact=fact.as_given())
-        editor.make(Held("kept", row, held.confidence, held.revision))
+    elif (held := own[0]).record.claim == fact.claim and held.revision is not None:
+        record = replace(held.record, fact=fact.as_given())
+        editor.make(HoldingSet("kept", record, held.confidence, held.revision))
 
 
-def outweighs(offer: float, held: Belief) -> bool:
+def outweighs(offer: float, held: LiveHolding) -> bool:
     """A higher offer wins, and an equal one against hearsay; none against pinned or withheld."""
-    if held.row.pinned or not held.available:
+    if held.record.pinned or not held.available:
         return False
-    margin = -EPSILON if held.row.source.how == "told" else EPSILON
+    margin = -EPSILON if held.record.source.how == "told" else EPSILON
     return offer > held.confidence + margin
 
 
 def hear(
-    editor: Editor,
+    editor: MindEditor,
     claim: Claim,
     offer: float,
     salience: float,
     cause: Source,
-    public: Sequence[Canon],
+    public: Sequence[FactRecord],
     wording: Prose | None,
 ) -> float | None:
     """Decide what a telling does to the hearer, and give its confidence if it now believes.
 
     An echo never raises confidence past its source.
     """
-    beliefs = editor.mind.holdings.on(claim.topic)
-    rivals = with_public(beliefs, public) if public else beliefs
+    own = editor.mind.holdings.on(claim.topic)
+    rivals = with_public(own, public) if public else own
     rivals = rivals and on_the_matter(rivals, claim)
-    if rivals and (held := rivals[0]).row.claim.text == claim.text:
+    if rivals and (held := rivals[0]).record.claim.text == claim.text:
         if held.revision is None:
             return held.confidence
         confidence = max(held.confidence, offer)
-        return revise(editor, held, "reinforced", held.row, confidence, cause).confidence
-    firm = next((held.row.claim for held in rivals if not outweighs(offer, held)), None)
+        return revise(editor, held, "reinforced", held.record, confidence, cause).confidence
+    firm = next((held.record.claim for held in rivals if not outweighs(offer, held)), None)
     if firm or offer <= 0:
-        editor.make(Dismissed(claim, offer, cause, firm))
+        editor.make(TellingDismissed(claim, offer, cause, firm))
         return None
     for held in rivals:
-        editor.make(Ended(held.row.claim, "replaced", by=claim))
-    row = Row(editor.mind.serial + 1, claim, cause, cause.tick, salience, wording=wording)
-    editor.make(Held("learned", row, offer))
+        editor.make(HoldingEnded(held.record.claim, "replaced", by=claim))
+    record = HoldingRecord(
+        editor.mind.serial + 1, claim, cause, cause.tick, salience, wording=wording
+    )
+    editor.make(HoldingSet("learned", record, offer))
     return offer

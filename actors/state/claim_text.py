@@ -7,7 +7,7 @@ from ..values.errors import InvalidError, no_such, quoted
 from ..values.fields import ClaimParts, ClaimRef, nfc
 from ..values.prose import Prose, text_of
 from .claims import THINKS, Claim, claim_of
-from .stage import Stage, Verb
+from .stage import PredicateRecord, Stage
 
 _FORM = "A claim is `[not] subject predicate [object]`, or the id of a fact."
 
@@ -24,15 +24,15 @@ def parse_claim(stage: Stage, given: ClaimRef) -> Claim:
     return claim
 
 
-def verb_named(stage: Stage, word: str, following: Sequence[str] = ()) -> Verb:
-    verb = stage.verbs.get(word)
-    if verb:
-        return verb
+def predicate_named(stage: Stage, word: str, following: Sequence[str] = ()) -> PredicateRecord:
+    predicate = stage.predicates.get(word)
+    if predicate:
+        return predicate
     if stage.settings.open_vocabulary and len(word.split()) == 1:
-        return Verb(word, "value", single=False, implicit=True)
-    if (joined := "-".join([word, *following])) in stage.verbs:
+        return PredicateRecord(word, "value", single=False, implicit=True)
+    if (joined := "-".join([word, *following])) in stage.predicates:
         raise no_such("predicate", word, (), f"Did you mean {quoted(joined)}?")
-    raise no_such("predicate", word, [*stage.verbs, THINKS], "Declare it under `predicates`.")
+    raise no_such("predicate", word, [*stage.predicates, THINKS], "Declare it under `predicates`.")
 
 
 def _words(text: str) -> list[str]:
@@ -55,25 +55,28 @@ def _from_text(stage: Stage, text: str, depth: int) -> Claim:
         thinker = _id_in_text(stage, words[0])
         claim = _thought(thinker, _from_text(stage, " ".join(words[2:]), _deeper(depth)))
     else:
-        subject, verb = _id_in_text(stage, words[0]), verb_named(stage, words[1], words[2:3])
+        subject, predicate = (
+            _id_in_text(stage, words[0]),
+            predicate_named(stage, words[1], words[2:3]),
+        )
         rest = " ".join(words[2:])
-        if verb.object == "entity" and rest:
+        if predicate.object == "entity" and rest:
             if len(words) > 3:
                 raise InvalidError(
-                    f"the object of {quoted(verb.id)} is one id, and {quoted(rest)} is not. "
+                    f"the object of {quoted(predicate.id)} is one id, and {quoted(rest)} is not. "
                     "For free text, declare the predicate with `object: value`."
                 )
             rest = _id_in_text(stage, rest)
-        claim = _statement(subject, verb, rest)
+        claim = _statement(subject, predicate, rest)
     return claim.negated() if negative else claim
 
 
 def _from_parts(stage: Stage, parts: object, depth: int) -> Claim:
     assert isinstance(parts, ClaimParts)
-    subject, predicate = stage.id_of(parts.subject), nfc(parts.predicate).strip()
+    subject, word = stage.id_of(parts.subject), nfc(parts.predicate).strip()
     if subject == "not":
         raise InvalidError("'not' cannot be a subject. Use `polarity: false`.")
-    if predicate == THINKS:
+    if word == THINKS:
         if isinstance(parts.object, ClaimParts):
             claim = _thought(subject, _from_parts(stage, parts.object, _deeper(depth)))
         else:
@@ -81,9 +84,9 @@ def _from_parts(stage: Stage, parts: object, depth: int) -> Claim:
     elif isinstance(parts.object, ClaimParts):
         raise InvalidError(f"only `{THINKS}` takes a claim as its object.")
     else:
-        verb, rest = verb_named(stage, predicate), " ".join(_words(parts.object or ""))
-        named = verb.object == "entity" and rest
-        claim = _statement(subject, verb, stage.id_of(rest) if named else rest)
+        predicate, rest = predicate_named(stage, word), " ".join(_words(parts.object or ""))
+        named = predicate.object == "entity" and rest
+        claim = _statement(subject, predicate, stage.id_of(rest) if named else rest)
     return claim if parts.polarity else claim.negated()
 
 
@@ -107,20 +110,22 @@ def _id_in_text(stage: Stage, word: str) -> str:
     return stage.id_of(word)
 
 
-def _statement(subject: str, verb: Verb, rest: str) -> Claim:
-    if verb.object == "none" and rest:
-        raise InvalidError(f"{quoted(verb.id)} takes no object, so {quoted(rest)} is left over.")
-    if verb.object != "none" and not rest and not verb.implicit:
+def _statement(subject: str, predicate: PredicateRecord, rest: str) -> Claim:
+    if predicate.object == "none" and rest:
         raise InvalidError(
-            f"{quoted(verb.id)} needs an object, as in '{subject} {verb.id} …'. "
+            f"{quoted(predicate.id)} takes no object, so {quoted(rest)} is left over."
+        )
+    if predicate.object != "none" and not rest and not predicate.implicit:
+        raise InvalidError(
+            f"{quoted(predicate.id)} needs an object, as in '{subject} {predicate.id} …'. "
             "If it should take none, declare it with `object: none`."
         )
-    return claim_of(subject, verb.id, rest, single=verb.single)
+    return claim_of(subject, predicate.id, rest, single=predicate.single)
 
 
-def predicate_named(stage: Stage, word: str) -> str:
+def predicate_id(stage: Stage, word: str) -> str:
     word = nfc(word).strip()
-    return word if word == THINKS else verb_named(stage, word).id
+    return word if word == THINKS else predicate_named(stage, word).id
 
 
 def wording_of(stage: Stage, claim: Claim) -> Prose | None:
@@ -137,9 +142,11 @@ def sentence(stage: Stage, claim: Claim, wording: Prose | None = None) -> str:
         thought = sentence(stage, claim.inner, wording)
         words = f"{stage.name_of(claim.subject)} thinks that {thought}"
     else:
-        verb = stage.verbs.get(claim.predicate)
-        label = (verb and verb.label) or claim.predicate.replace("-", " ").replace("_", " ")
+        predicate = stage.predicates.get(claim.predicate)
+        label = (predicate and predicate.label) or claim.predicate.replace("-", " ").replace(
+            "_", " "
+        )
         rest = claim.object or ""
-        rest = stage.name_of(rest) if verb and verb.object == "entity" else rest
+        rest = stage.name_of(rest) if predicate and predicate.object == "entity" else rest
         words = f"{stage.name_of(claim.subject)} {label} {rest}".rstrip()
     return words if claim.positive else f"it is not so that {words}"

@@ -16,11 +16,11 @@ class Ticked(Tagged, frozen=True, tag="tick"):
     tick: int
 
 
-class Phased(Tagged, frozen=True, tag="phase"):
+class PhaseSet(Tagged, frozen=True, tag="phase"):
     phase: str
 
 
-class Armed(Tagged, frozen=True, tag="trigger"):
+class TriggerRecord(Tagged, frozen=True, tag="trigger"):
     """A trigger that `ensure` added. A scenario's own are read from its file at each opening."""
 
     id: str
@@ -28,36 +28,41 @@ class Armed(Tagged, frozen=True, tag="trigger"):
     definition: Prose
 
 
-class Checked(Tagged, frozen=True, tag="checked"):
+class TriggerChecked(Tagged, frozen=True, tag="checked"):
     id: str
     was_true: bool = False
     has_fired: bool = False
 
 
-ClockChange = Ticked | Phased | Armed | Checked
+ClockChange = Ticked | PhaseSet | TriggerRecord | TriggerChecked
 
 
-class Progress(Struct):
+class ClockState(Struct):
     """Never changed once shared."""
 
     tick: int = 0
     phase: str = "start"
-    armed: HashTrieMap[str, Armed] = HashTrieMap()
-    checked: HashTrieMap[str, Checked] = HashTrieMap()
+    triggers: HashTrieMap[str, TriggerRecord] = HashTrieMap()
+    checked: HashTrieMap[str, TriggerChecked] = HashTrieMap()
 
-    def after(self, changes: Iterable[ClockChange]) -> Progress:
+    def after(self, changes: Iterable[ClockChange]) -> ClockState:
         view = replace(self)
         for change in changes:
             if isinstance(change, Ticked):
                 view.tick = change.tick
-            elif isinstance(change, Phased):
+            elif isinstance(change, PhaseSet):
                 view.phase = change.phase
-            elif isinstance(change, Armed):
-                view.armed = view.armed.insert(change.id, change)
+            elif isinstance(change, TriggerRecord):
+                view.triggers = view.triggers.insert(change.id, change)
             else:
                 view.checked = view.checked.insert(change.id, change)
         return view
 
     def snapshot(self) -> list[ClockChange]:
         """The changes that make this view from an empty one."""
-        return [Ticked(self.tick), Phased(self.phase), *self.armed.values(), *self.checked.values()]
+        return [
+            Ticked(self.tick),
+            PhaseSet(self.phase),
+            *self.triggers.values(),
+            *self.checked.values(),
+        ]

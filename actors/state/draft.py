@@ -19,14 +19,14 @@ from rpds import HashTrieMap
 
 from ..values.errors import Problem, Within
 from ..values.fields import ClaimRef
-from .claim_text import parse_claim, verb_named
+from .claim_text import parse_claim, predicate_named
 from .claims import Claim
-from .clock_state import ClockChange, Progress
+from .clock_state import ClockChange, ClockState
 from .hooks import PhaseChange
-from .log import CLOCK, STAGE, Entry, Logged
-from .mind import BLANK, Editor, Mind
+from .log import CLOCK, STAGE, Entry, EventRecord
+from .mind import BLANK, Mind, MindEditor
 from .stage import Stage, StageChange, Tally
-from .world_state import Scene
+from .world_state import WorldState
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -56,22 +56,22 @@ class Post(Struct, Generic[T], gc=False):
 
 
 Mark = tuple[
-    Stage, Progress, "HashTrieMap[str, Mind]", tuple[int, int, int, int, int], int, int, int
+    Stage, ClockState, "HashTrieMap[str, Mind]", tuple[int, int, int, int, int], int, int, int
 ]
 
 
-class Draft(Scene):
+class Draft(WorldState):
     def __init__(
         self,
-        base: Scene,
+        base: WorldState,
         minds: HashTrieMap[str, Mind],
         number: int,
         scenario_triggers: Collection[str] = (),
     ) -> None:
         self.base = base
-        self.stage, self.progress, self.minds = replace(base.stage), base.progress, minds
+        self.stage, self.clock, self.minds = replace(base.stage), base.clock, minds
         self.mark, self.hooks = base.mark, base.hooks
-        self.log = self.entry = Entry(base.log, number, base.progress.tick)
+        self.log = self.entry = Entry(base.log, number, base.clock.tick)
         self.scenario_triggers = scenario_triggers
         self.outbox: list[Post[Any]] = []
         self.for_clock: list[ClockChange] = []
@@ -85,7 +85,7 @@ class Draft(Scene):
         self.answers: dict[str, Callable[[], object]] = {}
         """The results to store with the entry's attempts, once the characters have answered."""
         self.problems: list[Problem] | None = None
-        """A rehearsal collects the errors of a request's parts here, and goes on."""
+        """A dry run collects the errors of a request's parts here, and goes on."""
 
     def mind(self, name: str) -> Mind:
         if name in self.waiting:
@@ -98,13 +98,13 @@ class Draft(Scene):
             raise UnsettledError
         return self.minds.get(name, BLANK)
 
-    def settled_progress(self) -> Progress:
+    def settled_clock(self) -> ClockState:
         if CLOCK in self.waiting:
             raise UnsettledError
-        return self.progress
+        return self.clock
 
-    def at(self, when: int | str) -> Scene:
-        return self if when == self.progress.tick else self.base.at(when)
+    def at(self, when: int | str) -> WorldState:
+        return self if when == self.clock.tick else self.base.at(when)
 
     def vocabularies(self) -> Iterable[Callable[[], Stage]]:
         return self.base.vocabularies()
@@ -114,8 +114,8 @@ class Draft(Scene):
         stage = self.stage
         claim = parse_claim(stage, given)
         predicate = claim.core.predicate if stage.settings.open_vocabulary else None
-        if predicate and predicate not in stage.verbs:
-            self.change(verb_named(stage, predicate))
+        if predicate and predicate not in stage.predicates:
+            self.change(predicate_named(stage, predicate))
         return claim
 
     def change(self, change: StageChange) -> None:
@@ -154,11 +154,11 @@ class Draft(Scene):
         name: str | None = None,
         time_ms: int | None = None,
         **details: Any,
-    ) -> Logged:
+    ) -> EventRecord:
         """Log an event."""
         name, time_ms = name or self.next_event_id(), self.time_ms if time_ms is None else time_ms
-        event = self.entry.logged[name] = Logged(
-            name, kind, self.progress.tick, time_ms, seen, **details
+        event = self.entry.logged[name] = EventRecord(
+            name, kind, self.clock.tick, time_ms, seen, **details
         )
         return event
 
@@ -168,7 +168,7 @@ class Draft(Scene):
     def post(
         self,
         character: str,
-        step: Callable[Concatenate[Editor, P], T],
+        step: Callable[Concatenate[MindEditor, P], T],
         *args: P.args,
         **_: P.kwargs,
     ) -> Post[T]:
@@ -184,9 +184,9 @@ class Draft(Scene):
         """A mark to `undo` to. The stage that it holds is never changed again."""
         stage, self.stage = self.stage, replace(self.stage)
         sizes = len(self.outbox), len(self.for_clock), len(self.phase_changes)
-        return stage, self.progress, self.minds, self.entry.sizes(), *sizes
+        return stage, self.clock, self.minds, self.entry.sizes(), *sizes
 
     def undo(self, mark: Mark) -> None:
-        self.stage, self.progress, self.minds, sizes, posts, for_clock, phases = mark
+        self.stage, self.clock, self.minds, sizes, posts, for_clock, phases = mark
         self.entry.cut_back(sizes)
         del self.outbox[posts:], self.for_clock[for_clock:], self.phase_changes[phases:]

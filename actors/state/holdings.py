@@ -39,7 +39,7 @@ class GivenFact(Record, frozen=True):
     content: Prose | None = None
 
 
-class Row(Record, frozen=True):
+class HoldingRecord(Record, frozen=True):
     """The part of a holding that fading leaves alone. `serial` is its order of learning."""
 
     serial: int
@@ -61,27 +61,27 @@ class Row(Record, frozen=True):
         return self.name or f"held.{self.serial}"
 
 
-class Belief(Struct, frozen=True, gc=False):
+class LiveHolding(Struct, frozen=True, gc=False):
     """A holding as it stands. One that stands for a public fact has no revision."""
 
-    row: Row
+    record: HoldingRecord
     confidence: float
     revision: int | None
 
     @property
     def available(self) -> bool:
-        return self.row.accessibility == "available"
+        return self.record.accessibility == "available"
 
     @property
     def record_id(self) -> str | None:
-        return None if self.revision is None else f"{self.row.id}-{self.revision}"
+        return None if self.revision is None else f"{self.record.id}-{self.revision}"
 
 
-class Held(Tagged, frozen=True, tag="held"):
+class HoldingSet(Tagged, frozen=True, tag="held"):
     """A holding begins, or has a new revision. `kept` restates one, and is no part of its story."""
 
     change: Literal["learned", "faded", "adjusted", "reinforced", "kept"]
-    row: Row
+    record: HoldingRecord
     confidence: float
     revision: int = 0
     cause: Source | None = None
@@ -89,10 +89,10 @@ class Held(Tagged, frozen=True, tag="held"):
 
     @property
     def claim(self) -> Claim:
-        return self.row.claim
+        return self.record.claim
 
 
-class Ended(Tagged, frozen=True, tag="ended"):
+class HoldingEnded(Tagged, frozen=True, tag="ended"):
     claim: Claim
     change: ForgetStatus | Literal["replaced"]
     reason: Prose | None = None
@@ -100,7 +100,7 @@ class Ended(Tagged, frozen=True, tag="ended"):
     faded: bool = False
 
 
-class Dismissed(Tagged, frozen=True, tag="dismissed"):
+class TellingDismissed(Tagged, frozen=True, tag="dismissed"):
     """A telling that was not believed. It changes nothing, and is kept for `why`."""
 
     claim: Claim
@@ -109,7 +109,7 @@ class Dismissed(Tagged, frozen=True, tag="dismissed"):
     against: Claim | None = None
 
 
-class Faded(Tagged, frozen=True, tag="faded"):
+class HoldingsFaded(Tagged, frozen=True, tag="faded"):
     """New confidences, as little-endian doubles: for every holding, or for those at `positions`.
 
     With a `factor` there are none: each is the one before, times that.
@@ -120,8 +120,8 @@ class Faded(Tagged, frozen=True, tag="faded"):
     factor: float | None = None
 
 
-def faded_to(values: Sequence[float], positions: list[int] | None = None) -> Faded:
-    return Faded(struct.pack(f"<{len(values)}d", *values), positions)
+def faded_to(values: Sequence[float], positions: list[int] | None = None) -> HoldingsFaded:
+    return HoldingsFaded(struct.pack(f"<{len(values)}d", *values), positions)
 
 
 @lru_cache(maxsize=4096)
@@ -135,7 +135,7 @@ class Holdings(Struct, gc=False):
     on which all fade costs one column. Only the owner of a `copy()` calls `put` or `end`.
     """
 
-    rows: list[Row] = field(default_factory=list)
+    records: list[HoldingRecord] = field(default_factory=list)
     serials: array[int] = field(default_factory=lambda: array("q"))
     confidence: array[float] = field(default_factory=lambda: array("d"))
     salience: array[float] = field(default_factory=lambda: array("d"))
@@ -147,7 +147,7 @@ class Holdings(Struct, gc=False):
 
     def copy(self) -> Holdings:
         return Holdings(
-            self.rows[:],
+            self.records[:],
             self.serials[:],
             self.confidence[:],
             self.salience[:],
@@ -158,54 +158,54 @@ class Holdings(Struct, gc=False):
             self.sweeps,
         )
 
-    def at(self, position: int) -> Belief:
+    def at(self, position: int) -> LiveHolding:
         revision = self.revisions[position] + self.sweeps
-        return Belief(self.rows[position], self.confidence[position], revision)
+        return LiveHolding(self.records[position], self.confidence[position], revision)
 
-    def all(self) -> Iterator[Belief]:
-        return map(self.at, range(len(self.rows)))
+    def all(self) -> Iterator[LiveHolding]:
+        return map(self.at, range(len(self.records)))
 
-    def on(self, topic: str) -> list[Belief]:
+    def on(self, topic: str) -> list[LiveHolding]:
         found = []
         for serial in self.topics.get(topic, ()):
             found.append(self.at(bisect_left(self.serials, serial)))
         return found
 
-    def find(self, claim: Claim) -> Belief | None:
-        for belief in self.on(claim.topic):
-            if belief.row.claim.text == claim.text:
-                return belief
+    def find(self, claim: Claim) -> LiveHolding | None:
+        for holding in self.on(claim.topic):
+            if holding.record.claim.text == claim.text:
+                return holding
         return None
 
-    def put(self, row: Row, confidence: float, revision: int) -> None:
-        self.pins += row.pinned
-        if self.serials and row.serial <= self.serials[-1]:
-            position = bisect_left(self.serials, row.serial)
-            self.pins -= self.rows[position].pinned
-            self.rows[position] = row
+    def put(self, record: HoldingRecord, confidence: float, revision: int) -> None:
+        self.pins += record.pinned
+        if self.serials and record.serial <= self.serials[-1]:
+            position = bisect_left(self.serials, record.serial)
+            self.pins -= self.records[position].pinned
+            self.records[position] = record
             self.confidence[position] = confidence
-            self.salience[position] = row.salience
+            self.salience[position] = record.salience
             self.revisions[position] = revision - self.sweeps
             return
-        self.rows.append(row)
-        self.serials.append(row.serial)
+        self.records.append(record)
+        self.serials.append(record.serial)
         self.confidence.append(confidence)
-        self.salience.append(row.salience)
-        self.learned_at.append(row.learned_at)
+        self.salience.append(record.salience)
+        self.learned_at.append(record.learned_at)
         self.revisions.append(revision - self.sweeps)
-        topic = row.claim.topic
-        self.topics[topic] = self.topics.get(topic, ()) + _alone(row.serial)
+        topic = record.claim.topic
+        self.topics[topic] = self.topics.get(topic, ()) + _alone(record.serial)
 
-    def end(self, row: Row) -> None:
-        at = bisect_left(self.serials, row.serial)
-        del self.rows[at], self.serials[at], self.confidence[at]
+    def end(self, record: HoldingRecord) -> None:
+        at = bisect_left(self.serials, record.serial)
+        del self.records[at], self.serials[at], self.confidence[at]
         del self.salience[at], self.learned_at[at], self.revisions[at]
-        self.pins -= row.pinned
-        topic = row.claim.topic
-        if others := tuple(serial for serial in self.topics.pop(topic) if serial != row.serial):
+        self.pins -= record.pinned
+        topic = record.claim.topic
+        if others := tuple(serial for serial in self.topics.pop(topic) if serial != record.serial):
             self.topics[topic] = others
 
-    def faded(self, change: Faded) -> Holdings:
+    def faded(self, change: HoldingsFaded) -> Holdings:
         """New holdings that share every column that fading leaves alone."""
         after = replace(self)
         if factor := change.factor:

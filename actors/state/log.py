@@ -37,7 +37,7 @@ class Captured(Record, frozen=True):
     idempotency_key: str | None
 
 
-class Logged(Record, frozen=True):
+class EventRecord(Record, frozen=True):
     """An event. `seen` gives, for each character who saw it, the claims that it carried."""
 
     id: str
@@ -101,7 +101,7 @@ class EventFilter(NamedTuple):
     space: str | None = None
     session: str | None = None
 
-    def admits(self, event: Logged) -> bool:
+    def admits(self, event: EventRecord) -> bool:
         return (
             (self.character is None or self.character in event.seen)
             and (not self.types or event.type in self.types)
@@ -115,10 +115,10 @@ class Log(Protocol):
 
     def events(
         self, where: EventFilter, *, newest_first: bool = False, start: int = 0
-    ) -> Iterator[tuple[int, Logged]]:
+    ) -> Iterator[tuple[int, EventRecord]]:
         """Events with their keys, which rise with time. `start` is the least key wanted."""
 
-    def event(self, name: str) -> Logged | None: ...
+    def event(self, name: str) -> EventRecord | None: ...
 
     def owner(self, key: str) -> str | None:
         """The character that `memory <id>` or `session <id>` belongs to."""
@@ -162,7 +162,7 @@ class Entry(Struct):
     number: int
     tick: int
     changed: list[tuple[str, Sequence[Any]]] = field(default_factory=list)
-    logged: dict[str, Logged] = field(default_factory=dict)
+    logged: dict[str, EventRecord] = field(default_factory=dict)
     noted: list[Note] = field(default_factory=list)
     owners: dict[str, str] = field(default_factory=dict)
     attempts: dict[str, Attempt] = field(default_factory=dict)
@@ -185,7 +185,7 @@ class Entry(Struct):
 
     def events(
         self, where: EventFilter, *, newest_first: bool = False, start: int = 0
-    ) -> Iterator[tuple[int, Logged]]:
+    ) -> Iterator[tuple[int, EventRecord]]:
         keyed = enumerate(self.logged.values(), self.number << EVENT_BITS)
         own = [(key, event) for key, event in keyed if key >= start and where.admits(event)]
         if newest_first:
@@ -194,7 +194,7 @@ class Entry(Struct):
         if not newest_first:
             yield from own
 
-    def event(self, name: str) -> Logged | None:
+    def event(self, name: str) -> EventRecord | None:
         return self.logged.get(name) or self.base.event(name)
 
     def owner(self, key: str) -> str | None:

@@ -13,10 +13,10 @@ from ..values.prose import Prose
 from ..values.record import Tagged
 from .bm25 import Edit, Index
 from .claims import Claim
-from .holdings import Dismissed, Ended, Faded, Held, Holdings
+from .holdings import HoldingEnded, Holdings, HoldingSet, HoldingsFaded, TellingDismissed
 
 
-class Remembered(Tagged, frozen=True, tag="memory"):
+class MemoryRecord(Tagged, frozen=True, tag="memory"):
     """One version of a memory."""
 
     id: str
@@ -35,13 +35,13 @@ class Remembered(Tagged, frozen=True, tag="memory"):
     forget_reason: Prose | None = None
 
 
-class Dimmed(Tagged, frozen=True, tag="dimmed"):
+class MemoriesFaded(Tagged, frozen=True, tag="dimmed"):
     """Memories' new saliences."""
 
     saliences: dict[str, float]
 
 
-class Bond(Tagged, frozen=True, tag="bond"):
+class RelationshipRecord(Tagged, frozen=True, tag="bond"):
     """A relationship toward one entity."""
 
     toward: str
@@ -55,13 +55,13 @@ class Bond(Tagged, frozen=True, tag="bond"):
     attachment_style: str | None = None
 
 
-class Mood(Tagged, frozen=True, tag="mood"):
+class EmotionRecord(Tagged, frozen=True, tag="mood"):
     v: float = 0.0
     a: float = 0.0
     d: float = 0.0
 
 
-class Visit(Tagged, frozen=True, tag="session"):
+class SessionRecord(Tagged, frozen=True, tag="session"):
     id: str
     active: bool
 
@@ -80,22 +80,22 @@ class Residue(Tagged, frozen=True, tag="residue"):
 
 
 MindChange = (
-    Held
-    | Ended
-    | Dismissed
-    | Faded
-    | Remembered
-    | Dimmed
-    | Bond
-    | Mood
-    | Visit
+    HoldingSet
+    | HoldingEnded
+    | TellingDismissed
+    | HoldingsFaded
+    | MemoryRecord
+    | MemoriesFaded
+    | RelationshipRecord
+    | EmotionRecord
+    | SessionRecord
     | HookState
     | Residue
 )
 
 
 class Mind(Struct, gc=False):
-    """Never changed once shared: an `Editor` makes the next one."""
+    """Never changed once shared: an `MindEditor` makes the next one."""
 
     holdings: Holdings = field(default_factory=Holdings)
     serial: int = 0
@@ -105,45 +105,45 @@ class Mind(Struct, gc=False):
     """The claim under each id that an author gave."""
     spent: HashTrieMap[str, int] = HashTrieMap()
     """The next revision under each id that an ended holding had, so no record id comes twice."""
-    memories: HashTrieMap[str, Remembered] = HashTrieMap()
+    memories: HashTrieMap[str, MemoryRecord] = HashTrieMap()
     buried: HashTrieSet[str] = HashTrieSet()
     """The provenance events of forgotten memories."""
     index: Index | None = None
     """A cache shared with this character's other views."""
     edit: Edit | None = None
     """The last change to the memories' words, by which `index` catches up."""
-    bonds: HashTrieMap[str, Bond] = HashTrieMap()
-    mood: Mood | None = None
+    relationships: HashTrieMap[str, RelationshipRecord] = HashTrieMap()
+    emotion: EmotionRecord | None = None
     """None until something first moves it from the baseline."""
     sessions: HashTrieSet[str] = HashTrieSet()
     state: Prose | None = None
 
     def after(self, changes: Iterable[MindChange]) -> Mind:
-        editor = Editor(self)
+        editor = MindEditor(self)
         for change in changes:
             editor.make(change)
         return editor.mind
 
-    def oldest_memories(self) -> list[Remembered]:
+    def oldest_memories(self) -> list[MemoryRecord]:
         return sorted(self.memories.values(), key=lambda memory: memory.order)
 
-    def oldest_bonds(self) -> list[Bond]:
-        return sorted(self.bonds.values(), key=lambda bond: bond.order)
+    def oldest_relationships(self) -> list[RelationshipRecord]:
+        return sorted(self.relationships.values(), key=lambda relationship: relationship.order)
 
     def snapshot(self) -> list[MindChange]:
         """The changes that make this view from an empty one."""
         held = self.holdings
         return [
             *(
-                Held("kept", row, confidence, revision + held.sweeps)
-                for row, confidence, revision in zip(
-                    held.rows, held.confidence, held.revisions, strict=True
+                HoldingSet("kept", record, confidence, revision + held.sweeps)
+                for record, confidence, revision in zip(
+                    held.records, held.confidence, held.revisions, strict=True
                 )
             ),
             *self.memories.values(),
-            *self.bonds.values(),
-            *([self.mood] if self.mood else []),
-            *(Visit(session, True) for session in self.sessions),
+            *self.relationships.values(),
+            *([self.emotion] if self.emotion else []),
+            *(SessionRecord(session, True) for session in self.sessions),
             HookState(self.state),
             Residue(self.serial, list(self.hidden), list(self.buried), dict(self.spent.items())),
         ]
@@ -152,7 +152,7 @@ class Mind(Struct, gc=False):
 BLANK = Mind()
 
 
-class Editor(Struct, gc=False):
+class MindEditor(Struct, gc=False):
     """Makes a character's next view, and lists the changes that lead to it."""
 
     mind: Mind
@@ -170,26 +170,26 @@ class Editor(Struct, gc=False):
     def make(self, change: MindChange) -> None:
         self.changes.append(change)
         mind = self.mind
-        if isinstance(change, Faded):
+        if isinstance(change, HoldingsFaded):
             mind.holdings, self._owns_columns = mind.holdings.faded(change), False
-        elif isinstance(change, Bond):
-            mind.bonds = mind.bonds.insert(change.toward, change)
-        elif isinstance(change, Held):
+        elif isinstance(change, RelationshipRecord):
+            mind.relationships = mind.relationships.insert(change.toward, change)
+        elif isinstance(change, HoldingSet):
             self._hold(change)
-        elif isinstance(change, Ended):
+        elif isinstance(change, HoldingEnded):
             self._end(change)
-        elif isinstance(change, Remembered):
+        elif isinstance(change, MemoryRecord):
             self._remember(change)
-        elif isinstance(change, Dimmed):
+        elif isinstance(change, MemoriesFaded):
             mind.memories = mind.memories.update(
                 {
                     name: replace(mind.memories[name], salience=salience)
                     for name, salience in change.saliences.items()
                 }
             )
-        elif isinstance(change, Mood):
-            mind.mood = change
-        elif isinstance(change, Visit):
+        elif isinstance(change, EmotionRecord):
+            mind.emotion = change
+        elif isinstance(change, SessionRecord):
             mind.sessions = (mind.sessions.insert if change.active else mind.sessions.discard)(
                 change.id
             )
@@ -204,30 +204,30 @@ class Editor(Struct, gc=False):
             self.mind.holdings, self._owns_columns = self.mind.holdings.copy(), True
         return self.mind.holdings
 
-    def _hold(self, change: Held) -> None:
-        mind, row = self.mind, change.row
-        self._columns().put(row, change.confidence, change.revision)
-        if row.name:
-            mind.named = mind.named.insert(row.name, row.claim)
-        if row.serial > mind.serial:
-            mind.serial = row.serial
-        if row.accessibility != "available":
-            mind.hidden = mind.hidden.insert(row.claim.text)
-        elif row.claim.text in mind.hidden:
-            mind.hidden = mind.hidden.discard(row.claim.text)
+    def _hold(self, change: HoldingSet) -> None:
+        mind, record = self.mind, change.record
+        self._columns().put(record, change.confidence, change.revision)
+        if record.name:
+            mind.named = mind.named.insert(record.name, record.claim)
+        if record.serial > mind.serial:
+            mind.serial = record.serial
+        if record.accessibility != "available":
+            mind.hidden = mind.hidden.insert(record.claim.text)
+        elif record.claim.text in mind.hidden:
+            mind.hidden = mind.hidden.discard(record.claim.text)
 
-    def _end(self, change: Ended) -> None:
+    def _end(self, change: HoldingEnded) -> None:
         mind = self.mind
-        belief = mind.holdings.find(change.claim)
-        assert belief and belief.revision is not None
-        self._columns().end(belief.row)
-        if belief.row.name:
-            mind.named = mind.named.discard(belief.row.name)
-            mind.spent = mind.spent.insert(belief.row.name, belief.revision + 1)
+        holding = mind.holdings.find(change.claim)
+        assert holding and holding.revision is not None
+        self._columns().end(holding.record)
+        if holding.record.name:
+            mind.named = mind.named.discard(holding.record.name)
+            mind.spent = mind.spent.insert(holding.record.name, holding.revision + 1)
         hide = mind.hidden.discard if change.change == "replaced" else mind.hidden.insert
         mind.hidden = hide(change.claim.text)
 
-    def _remember(self, memory: Remembered) -> None:
+    def _remember(self, memory: MemoryRecord) -> None:
         mind = self.mind
         mind.index = mind.index or Index()
         mind.edit = mind.index.edited(memory.id, mind.edit)

@@ -17,7 +17,7 @@ from ..values.record import Tagged
 from .claims import Claim
 from .curves import Curve
 from .holdings import GivenFact
-from .mind import Mood
+from .mind import EmotionRecord
 
 CharacterType = Literal["persona", "user", "secondary", "group"]
 SpaceType = Literal["physical", "virtual", "abstract"]
@@ -43,7 +43,7 @@ class Settings(Tagged, frozen=True, tag="settings"):
         return self.start_ms + round(tick * self.seconds_per_tick * 1000)
 
 
-class Surroundings(Tagged, frozen=True, tag="environment"):
+class EnvironmentRecord(Tagged, frozen=True, tag="environment"):
     weather: str | None = None
     location: str | None = None
     ambiance: str | None = None
@@ -61,7 +61,7 @@ class Entity(Tagged, frozen=True, tag="entity"):
     access: tuple[str, ...] = ()
     members: tuple[str, ...] = ()
     capacity: int | None = None
-    baseline: Mood = Mood()
+    baseline: EmotionRecord = EmotionRecord()
     forgetting: Curve | None = None
     memory_forgetting: Curve | None = None
 
@@ -76,7 +76,7 @@ class Position(Tagged, frozen=True, tag="position"):
     origin: str | None = None
 
 
-class Link(Tagged, frozen=True, tag="connection"):
+class ConnectionRecord(Tagged, frozen=True, tag="connection"):
     order: int
     start: str
     end: str
@@ -86,7 +86,7 @@ class Link(Tagged, frozen=True, tag="connection"):
     bidirectional: bool
 
 
-class Verb(Tagged, frozen=True, tag="predicate"):
+class PredicateRecord(Tagged, frozen=True, tag="predicate"):
     """A predicate. One that an open vocabulary took on trust is `implicit`."""
 
     id: str
@@ -97,7 +97,7 @@ class Verb(Tagged, frozen=True, tag="predicate"):
     implicit: bool = False
 
 
-class Canon(Tagged, frozen=True, tag="fact"):
+class FactRecord(Tagged, frozen=True, tag="fact"):
     """A fact or a rumor. One that has ended stays while its id or its secrecy still matters."""
 
     id: str
@@ -123,7 +123,7 @@ class Canon(Tagged, frozen=True, tag="fact"):
         return GivenFact(self.id, self.order, self.visibility, self.content)
 
 
-class Dropped(Tagged, frozen=True, tag="dropped"):
+class FactDropped(Tagged, frozen=True, tag="dropped"):
     fact: str
 
 
@@ -134,7 +134,17 @@ class Tally(Tagged, frozen=True, tag="tally"):
     count: int
 
 
-StageChange = Settings | Surroundings | Entity | Position | Link | Verb | Canon | Dropped | Tally
+StageChange = (
+    Settings
+    | EnvironmentRecord
+    | Entity
+    | Position
+    | ConnectionRecord
+    | PredicateRecord
+    | FactRecord
+    | FactDropped
+    | Tally
+)
 _NOBODY: HashTrieSet[str] = HashTrieSet()
 
 
@@ -145,20 +155,20 @@ class Stage(Struct):
     """
 
     settings: Settings = Settings()
-    environment: Surroundings = Surroundings()
+    environment: EnvironmentRecord = EnvironmentRecord()
     entities: HashTrieMap[str, Entity] = HashTrieMap()
     positions: HashTrieMap[str, Position] = HashTrieMap()
-    links: HashTrieMap[str, tuple[Link, ...]] = HashTrieMap()
-    verbs: HashTrieMap[str, Verb] = HashTrieMap()
-    facts: HashTrieMap[str, Canon] = HashTrieMap()
+    connections: HashTrieMap[str, tuple[ConnectionRecord, ...]] = HashTrieMap()
+    predicates: HashTrieMap[str, PredicateRecord] = HashTrieMap()
+    facts: HashTrieMap[str, FactRecord] = HashTrieMap()
     tallies: HashTrieMap[str, int] = HashTrieMap()
     # The rest follows from those.
     names: HashTrieMap[str, str] = HashTrieMap()
     present: HashTrieMap[str, HashTrieSet[str]] = HashTrieMap()
     expected: HashTrieMap[str, HashTrieSet[str]] = HashTrieMap()
     travellers: HashTrieSet[str] = _NOBODY
-    topics: HashTrieMap[str, tuple[Canon, ...]] = HashTrieMap()
-    public: HashTrieMap[str, tuple[Canon, ...]] = HashTrieMap()
+    topics: HashTrieMap[str, tuple[FactRecord, ...]] = HashTrieMap()
+    public: HashTrieMap[str, tuple[FactRecord, ...]] = HashTrieMap()
     secrets: bool = False
     """Whether any fact has been secret."""
     parsed: dict[str, Claim] = field(default_factory=dict)
@@ -181,20 +191,22 @@ class Stage(Struct):
             self.tallies = self.tallies.insert(change.name, change.count)
         elif isinstance(change, Position):
             self._place(change)
-        elif isinstance(change, Surroundings):
+        elif isinstance(change, EnvironmentRecord):
             self.environment = change
-        elif isinstance(change, Link):
+        elif isinstance(change, ConnectionRecord):
             for end in (change.start, change.end)[: 1 + change.bidirectional]:
-                self.links = self.links.insert(end, (*self.links.get(end, ()), change))
+                self.connections = self.connections.insert(
+                    end, (*self.connections.get(end, ()), change)
+                )
         else:
             self.parsed = {}
             if isinstance(change, Entity):
                 self._enter(change)
-            elif isinstance(change, Verb):
-                self.verbs = self.verbs.insert(change.id, change)
-            elif isinstance(change, Canon):
+            elif isinstance(change, PredicateRecord):
+                self.predicates = self.predicates.insert(change.id, change)
+            elif isinstance(change, FactRecord):
                 self._file(change.id, change)
-            elif isinstance(change, Dropped):
+            elif isinstance(change, FactDropped):
                 self._file(change.fact, None)
             else:
                 self.settings = change
@@ -206,8 +218,8 @@ class Stage(Struct):
             self.environment,
             *self.entities.values(),
             *self.positions.values(),
-            *self.all_links(),
-            *self.verbs.values(),
+            *self.all_connections(),
+            *self.predicates.values(),
             *self.facts.values(),
             *(Tally(name, count) for name, count in self.tallies.items()),
         ]
@@ -230,7 +242,7 @@ class Stage(Struct):
             self.present = _moved(self.present, now.id, before.space, now.space)
             self.expected = _moved(self.expected, now.id, before.goal, now.goal)
 
-    def _file(self, name: str, fact: Canon | None) -> None:
+    def _file(self, name: str, fact: FactRecord | None) -> None:
         before = self.facts.get(name)
         self.secrets |= fact is not None and fact.visibility == "secret"
         self.facts = self.facts.insert(name, fact) if fact else self.facts.discard(name)
@@ -326,25 +338,29 @@ class Stage(Struct):
         taken = len(self.present.get(space.id, _NOBODY)) + len(self.expected.get(space.id, _NOBODY))
         return space.capacity is None or taken < space.capacity
 
-    def exits(self, space: str | None) -> Iterator[tuple[str, Link]]:
-        for link in self.links.get(space or "", ()):
-            yield (link.end if link.start == space else link.start), link
+    def exits(self, space: str | None) -> Iterator[tuple[str, ConnectionRecord]]:
+        for connection in self.connections.get(space or "", ()):
+            yield (connection.end if connection.start == space else connection.start), connection
 
-    def all_links(self) -> list[Link]:
-        unique = {link.order: link for links in self.links.values() for link in links}
+    def all_connections(self) -> list[ConnectionRecord]:
+        unique = {
+            connection.order: connection
+            for connections in self.connections.values()
+            for connection in connections
+        }
         return [unique[order] for order in sorted(unique)]
 
-    def facts_on(self, claim: Claim) -> tuple[Canon, ...]:
+    def facts_on(self, claim: Claim) -> tuple[FactRecord, ...]:
         return self.topics.get(claim.topic, ())
 
-    def stating(self, claim: Claim) -> list[Canon]:
+    def stating(self, claim: Claim) -> list[FactRecord]:
         """The facts and rumors that stand and say just this, oldest first."""
         return [fact for fact in self.facts_on(claim) if fact.live and fact.claim == claim]
 
-    def public_fact(self, claim: Claim) -> Canon | None:
+    def public_fact(self, claim: Claim) -> FactRecord | None:
         return next((it for it in self.public.get(claim.topic, ()) if it.claim == claim), None)
 
-    def secret(self, claim: Claim) -> Canon | None:
+    def secret(self, claim: Claim) -> FactRecord | None:
         """The secret that telling this claim would give away. The latest word on it decides."""
         latest = None
         for fact in self.topics.get(claim.topic, ()):

@@ -8,7 +8,7 @@ from ..values.errors import NotFoundError, quoted
 from ..values.fields import ClaimRef
 from .claim_text import parse_claim
 from .claims import Claim
-from .clock_state import Progress
+from .clock_state import ClockState
 from .hooks import Hooks
 from .log import NO_HISTORY, Log
 from .mind import BLANK, Mind
@@ -33,11 +33,11 @@ class Bookmark(NamedTuple):
         return cls(int(match[1]), match[2], int(match[3]))
 
 
-class Scene:
+class WorldState:
     """Subclasses say where the views come from: the present, the file, or a draft."""
 
     stage: Stage
-    progress: Progress
+    clock: ClockState
     log: Log
     mark: Bookmark
     """The moment, with its whole digest."""
@@ -46,11 +46,11 @@ class Scene:
     def mind(self, name: str) -> Mind:
         raise NotImplementedError
 
-    def at(self, when: int | str) -> "Scene":
+    def at(self, when: int | str) -> "WorldState":
         """The world at a tick or a bookmark."""
         raise NotImplementedError
 
-    def future(self) -> "tuple[Scene, Log] | None":
+    def future(self) -> "tuple[WorldState, Log] | None":
         """The present and what has happened since, if this is a moment on the way to it."""
         return None
 
@@ -72,17 +72,17 @@ class Scene:
 
     @property
     def time_ms(self) -> int:
-        return self.stage.settings.time_ms(self.progress.tick)
+        return self.stage.settings.time_ms(self.clock.tick)
 
 
-class _Blank(Scene):
+class _Blank(WorldState):
     def mind(self, name: str) -> Mind:
         return BLANK
 
 
-def blank_scene(hooks: Hooks) -> Scene:
+def blank_world(hooks: Hooks) -> WorldState:
     """The world before anything has happened."""
-    scene = _Blank()
-    scene.stage, scene.progress, scene.mark = Stage(), Progress(), Bookmark(0, "", 0)
-    scene.hooks, scene.log = hooks, NO_HISTORY
-    return scene
+    world = _Blank()
+    world.stage, world.clock, world.mark = Stage(), ClockState(), Bookmark(0, "", 0)
+    world.hooks, world.log = hooks, NO_HISTORY
+    return world

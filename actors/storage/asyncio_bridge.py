@@ -11,7 +11,7 @@ from trio.lowlevel import Abort
 T = TypeVar("T")
 
 
-class Bridge:
+class AsyncioBridge:
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(

@@ -8,7 +8,7 @@ import msgspec
 
 from ..state.claims import Claim, decoded
 from ..state.clock_state import ClockChange
-from ..state.log import CLOCK, STAGE, Logged, Note
+from ..state.log import CLOCK, STAGE, EventRecord, Note
 from ..state.mind import MindChange
 from ..state.stage import StageChange
 from ..values.prose import Prose
@@ -48,7 +48,7 @@ class Decoder:
             decode = msgspec.msgpack.Decoder(kind, dec_hook=revive).decode
             return lambda stored: decode(checked(stored))
 
-        self.event, self.notes = decoder(Logged), decoder(list[Note])
+        self.event, self.notes = decoder(EventRecord), decoder(list[Note])
         self._mind = decoder(list[MindChange])
         self._others = {CLOCK: decoder(list[ClockChange]), STAGE: decoder(list[StageChange])}
 

@@ -40,9 +40,9 @@ def fork(moment: Moment, target: Path) -> None:
 
 
 def _copy(moment: Moment, copy: sqlite3.Connection) -> None:
-    archive = moment.archive
+    reader = moment.reader
     for table, (column, bits) in _MOMENT_OF.items():
-        for rows in archive.whole_table(table, f"{column} >> {bits}"):
+        for rows in reader.whole_table(table, f"{column} >> {bits}"):
             kept = [row[1:] for row in rows if moment.lineage.includes(row[0])]
             marks = ",".join("?" * (len(rows[0]) - 1))
             copy.executemany(f"INSERT INTO {table} VALUES ({marks})", kept)
@@ -57,11 +57,11 @@ def _copy(moment: Moment, copy: sqlite3.Connection) -> None:
     decoder = Decoder(note)
     for table in ("changes", "snapshots"):
         for actor, body in copy.execute(f"SELECT actor, body FROM {table}"):
-            archive.decoded(decoder.changes(actor), body)
+            reader.decoded(decoder.changes(actor), body)
     for (body,) in copy.execute("SELECT body FROM events"):
-        archive.decoded(decoder.event, body)
+        reader.decoded(decoder.event, body)
     for key in sorted(keys):
-        found = archive.rows("SELECT key, text FROM prose WHERE key = ?", key)
+        found = reader.rows("SELECT key, text FROM prose WHERE key = ?", key)
         copy.executemany("INSERT INTO prose VALUES (?, ?)", found)
     if moment.mark.rewinds:
         number = moment.mark.number

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ..state.clock_state import Progress
-from ..state.log import CLOCK, EVENT_BITS, STAGE, Attempt, EventFilter, Logged, Note
+from ..state.clock_state import ClockState
+from ..state.log import CLOCK, EVENT_BITS, STAGE, Attempt, EventFilter, EventRecord, Note
 from ..state.mind import BLANK
 from ..state.stage import Stage
 from ..values.errors import StorageError
@@ -40,7 +40,7 @@ class Loaded(NamedTuple):
     change_bytes: int = 0
 
 
-class Archive:
+class Reader:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.RLock()
@@ -172,7 +172,7 @@ class Archive:
         def replay(rows: list[Any]) -> Iterator[Any]:
             return (change for _, body in rows for change in decode(body))
 
-        blank: Any = {CLOCK: Progress, STAGE: Stage}.get(actor, lambda: BLANK)()
+        blank: Any = {CLOCK: ClockState, STAGE: Stage}.get(actor, lambda: BLANK)()
         start = self._views.get(actor)
         if start is None or not lineage.includes(start.moment):
             start = Loaded(blank)
@@ -199,12 +199,12 @@ ROW_BYTES = 128
 class SavedLog:
     """The saved history along one lineage."""
 
-    def __init__(self, archive: Archive, lineage: Lineage) -> None:
-        self._archive, self._lineage, self._decoder = archive, lineage, archive._decoder
+    def __init__(self, reader: Reader, lineage: Lineage) -> None:
+        self._reader, self._lineage, self._decoder = reader, lineage, reader._decoder
 
     def events(
         self, where: EventFilter, *, newest_first: bool = False, start: int = 0
-    ) -> Iterator[tuple[int, Logged]]:
+    ) -> Iterator[tuple[int, EventRecord]]:
         query, values = "SELECT key AS place, body FROM events WHERE 1", []
         if character := where.character or (
             where.session and self.owner(f"session {where.session}")
@@ -219,45 +219,45 @@ class SavedLog:
         if where.types:
             query += f" AND type IN ({','.join('?' * len(where.types))})"
             values += where.types
-        archive = self._archive
-        for key, body in archive.scan(
+        reader = self._reader
+        for key, body in reader.scan(
             query, values, self._lineage, downward=newest_first, bits=EVENT_BITS, start=start
         ):
-            if where.admits(event := archive.decoded(self._decoder.event, body)):
+            if where.admits(event := reader.decoded(self._decoder.event, body)):
                 yield key, event
 
-    def event(self, name: str) -> Logged | None:
+    def event(self, name: str) -> EventRecord | None:
         query = "SELECT key AS place, body FROM events WHERE id = ?"
-        row = next(self._archive.scan(query, [name], self._lineage, bits=EVENT_BITS), None)
-        return row and self._archive.decoded(self._decoder.event, row[1])
+        row = next(self._reader.scan(query, [name], self._lineage, bits=EVENT_BITS), None)
+        return row and self._reader.decoded(self._decoder.event, row[1])
 
     def owner(self, key: str) -> str | None:
         query = "SELECT moment AS place, character FROM owners WHERE name = ?"
-        row = self._archive.latest(query, key, self._lineage)
+        row = self._reader.latest(query, key, self._lineage)
         return str(row[1]) if row else None
 
     def attempt(self, key: str) -> Attempt | None:
         """A rewind's attempt always counts, since no later rewind undoes it."""
-        archive = self._archive
+        reader = self._reader
         query = (
             "SELECT moment AS place, fingerprint, result, until_tick FROM attempts WHERE name = ?"
         )
-        if row := archive.latest(query, key, self._lineage):
-            return Attempt(row[1], archive.decoded(checked, row[2]), row[3])
-        rewinds = archive.rows("SELECT fingerprint, result FROM rewinds WHERE attempt = ?", key)
-        return Attempt(rewinds[0][0], archive.decoded(checked, rewinds[0][1])) if rewinds else None
+        if row := reader.latest(query, key, self._lineage):
+            return Attempt(row[1], reader.decoded(checked, row[2]), row[3])
+        rewinds = reader.rows("SELECT fingerprint, result FROM rewinds WHERE attempt = ?", key)
+        return Attempt(rewinds[0][0], reader.decoded(checked, rewinds[0][1])) if rewinds else None
 
     def changes(self, actor: str) -> Iterator[tuple[int, Sequence[Any]]]:
-        archive, decode = self._archive, self._decoder.changes(actor)
+        reader, decode = self._reader, self._decoder.changes(actor)
         query = (
             "SELECT moment AS place, tick, body FROM changes CROSS JOIN moments ON number = moment"
             " WHERE actor = ?"
         )
-        for _, tick, body in archive.scan(query, [actor], self._lineage):
-            yield tick, archive.decoded(decode, body)
+        for _, tick, body in reader.scan(query, [actor], self._lineage):
+            yield tick, reader.decoded(decode, body)
 
     def notes(self) -> Iterator[tuple[int, Note]]:
         query = "SELECT number AS place, tick, notes FROM moments WHERE notes IS NOT NULL"
-        for _, tick, body in self._archive.scan(query, [], self._lineage):
-            for note in self._archive.decoded(self._decoder.notes, body):
+        for _, tick, body in self._reader.scan(query, [], self._lineage):
+            for note in self._reader.decoded(self._decoder.notes, body):
                 yield tick, note

@@ -13,7 +13,7 @@ import aiosqlite
 
 from ..values.errors import StorageError
 from . import file_format
-from .asyncio_bridge import Bridge
+from .asyncio_bridge import AsyncioBridge
 
 Rows = dict[str, list[tuple[Any, ...]]]
 """Rows to add, by table."""
@@ -55,7 +55,7 @@ class _Connection(sqlite3.Connection):
 
 class Writer:
     def __init__(self, path: Path) -> None:
-        self._path, self._bridge = path, Bridge()
+        self._path, self._bridge = path, AsyncioBridge()
         self._db: aiosqlite.Connection | None = None
         self._in_doubt = False
 

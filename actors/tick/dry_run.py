@@ -15,7 +15,7 @@ from ..operations.references import References
 from ..operations.steps import BatchRequest, Step
 from ..operations.update import UpdateRequest
 from ..state.draft import Draft
-from ..state.world_state import blank_scene
+from ..state.world_state import blank_world
 from ..values.errors import (
     EvenfallError,
     KeyPath,
@@ -82,16 +82,16 @@ def _declare_later(draft: Draft, scenario: Scenario) -> list[Problem]:
     return problems
 
 
-def rehearsed(scenario: Scenario) -> tuple[Scenario, list[Problem]]:
+def dry_run(scenario: Scenario) -> tuple[Scenario, list[Problem]]:
     """The scenario with ids in place of names, and all that is wrong with it."""
     try:
-        return _rehearsed(scenario)
+        return _dry_run(scenario)
     except ProblemsError as enough:
         return scenario, list(enough.problems)
 
 
-def _rehearsed(scenario: Scenario) -> tuple[Scenario, list[Problem]]:
-    draft = Draft(blank_scene(scenario.code), HashTrieMap(), 1)
+def _dry_run(scenario: Scenario) -> tuple[Scenario, list[Problem]]:
+    draft = Draft(blank_world(scenario.code), HashTrieMap(), 1)
     draft.problems = problems = list[Problem]()
     with draft.part():
         set_up(draft, scenario)

@@ -16,11 +16,18 @@ from ..operations.memories import forgotten, memory_of
 from ..rules.emotion import eased
 from ..rules.learn import EPSILON, revise, revised
 from ..state.curves import Curve
-from ..state.holdings import Belief, Ended, Faded, Holdings, Row, faded_to
+from ..state.holdings import (
+    HoldingEnded,
+    HoldingRecord,
+    Holdings,
+    HoldingsFaded,
+    LiveHolding,
+    faded_to,
+)
 from ..state.hooks import FORGET, HOOK_FAULTS, Change, Forget, hook_failed, hook_of
-from ..state.mind import Dimmed, Editor, Mind
+from ..state.mind import MemoriesFaded, Mind, MindEditor
 from ..state.stage import Entity
-from ..state.world_state import Scene
+from ..state.world_state import WorldState
 from ..values.convert import convert, fields_as_input
 from ..values.errors import InvalidError
 from .hook_me import Now
@@ -28,32 +35,32 @@ from .hook_me import Now
 Verdict = float | Change | Forget
 
 
-class _Glimpse(Struct, frozen=True, gc=False):
+class _HoldingForHook(Struct, frozen=True, gc=False):
     """Stands in for a `Holding` at a twentieth of the cost, since a hook may see millions."""
 
     confidence: float
     salience: float
-    _row: Row
+    _record: HoldingRecord
     _revision: int
     _sweeps: int
     holder: str
 
     def _whole(self) -> Holding:
-        belief = Belief(self._row, self.confidence, self._revision + self._sweeps)
-        return holding_of(self.holder, belief)
+        live = LiveHolding(self._record, self.confidence, self._revision + self._sweeps)
+        return holding_of(self.holder, live)
 
     def __repr__(self) -> str:
         return repr(self._whole())
 
 
-_IN_ROW = {"claim": "claim.text", "polarity": "claim.positive"}
-_IN_ROW |= {name: f"claim.{name}" for name in ("subject", "predicate", "object")}
-_IN_ROW |= {name: name for name in ("id", "attitude", "accessibility", "pinned", "learned_at")}
-for _name in attrs.fields_dict(Holding).keys() - set(_Glimpse.__struct_fields__):
-    if _name in _IN_ROW:
-        setattr(_Glimpse, _name, property(attrgetter(f"_row.{_IN_ROW[_name]}")))
+_IN_RECORD = {"claim": "claim.text", "polarity": "claim.positive"}
+_IN_RECORD |= {name: f"claim.{name}" for name in ("subject", "predicate", "object")}
+_IN_RECORD |= {name: name for name in ("id", "attitude", "accessibility", "pinned", "learned_at")}
+for _name in attrs.fields_dict(Holding).keys() - set(_HoldingForHook.__struct_fields__):
+    if _name in _IN_RECORD:
+        setattr(_HoldingForHook, _name, property(attrgetter(f"_record.{_IN_RECORD[_name]}")))
     else:
-        setattr(_Glimpse, _name, property(lambda it, name=_name: getattr(it._whole(), name)))  # type: ignore[misc]
+        setattr(_HoldingForHook, _name, property(lambda it, name=_name: getattr(it._whole(), name)))  # type: ignore[misc]
 
 
 def is_restless(scenario: Scenario, character: Entity, mind: Mind) -> bool:
@@ -61,37 +68,37 @@ def is_restless(scenario: Scenario, character: Entity, mind: Mind) -> bool:
     if character.retired:
         return False
     curve = character.forgetting or scenario.forgetting
-    if mind.holdings.rows and (curve.fades or hook_of(scenario.code, "forgetting_curve")):
+    if mind.holdings.records and (curve.fades or hook_of(scenario.code, "forgetting_curve")):
         return True
     curve = character.memory_forgetting or scenario.memory_forgetting
     if mind.memories and (curve.fades or hook_of(scenario.code, "memory_curve")):
         return True
-    return mind.mood is not None and mind.mood != character.baseline
+    return mind.emotion is not None and mind.emotion != character.baseline
 
 
-def fade(editor: Editor, scene: Scene, scenario: Scenario, character: Entity) -> None:
-    tick, mind = scene.progress.tick, editor.mind
+def fade(editor: MindEditor, world: WorldState, scenario: Scenario, character: Entity) -> None:
+    tick, mind = world.clock.tick, editor.mind
     curve = character.forgetting or scenario.forgetting
-    if mind.holdings.rows and tick % curve.every == 0:
-        if factor := _common_factor(mind.holdings, curve, scene):
-            editor.make(Faded(b"", None, factor))
+    if mind.holdings.records and tick % curve.every == 0:
+        if factor := _common_factor(mind.holdings, curve, world):
+            editor.make(HoldingsFaded(b"", None, factor))
         else:
-            _fade_holdings(editor, curve, _Hook(scene, scenario, character.id, "forgetting_curve"))
+            _fade_holdings(editor, curve, _Hook(world, scenario, character.id, "forgetting_curve"))
     curve = character.memory_forgetting or scenario.memory_forgetting
     if mind.memories and tick % curve.every == 0:
-        _fade_memories(editor, curve, _Hook(scene, scenario, character.id, "memory_curve"))
-    if mind.mood is not None:
-        mood = eased(mind.mood, character.baseline, scene.stage.settings.emotion_retention)
-        if mood != mind.mood:
-            editor.make(mood)
+        _fade_memories(editor, curve, _Hook(world, scenario, character.id, "memory_curve"))
+    if mind.emotion is not None:
+        emotion = eased(mind.emotion, character.baseline, world.stage.settings.emotion_retention)
+        if emotion != mind.emotion:
+            editor.make(emotion)
 
 
-def _common_factor(held: Holdings, curve: Curve, scene: Scene) -> float | None:
+def _common_factor(held: Holdings, curve: Curve, world: WorldState) -> float | None:
     """If all that happens is that every holding changes by one factor, only that need be saved."""
-    if held.pins or hook_of(scene.hooks, "forgetting_curve"):
+    if held.pins or hook_of(world.hooks, "forgetting_curve"):
         return None
-    clock = scene.progress.tick, scene.stage.settings.seconds_per_tick
-    factor = curve.common_factor(held.learned_at, *clock)
+    timing = world.clock.tick, world.stage.settings.seconds_per_tick
+    factor = curve.common_factor(held.learned_at, *timing)
     if factor is None or factor > 1 - EPSILON:
         return None
     return factor if min(held.confidence) * factor > max(curve.forget_below, 1e-300) else None
@@ -100,9 +107,9 @@ def _common_factor(held: Holdings, curve: Curve, scene: Scene) -> float | None:
 class _Hook:
     """One run of a user's curve, if there is one, for one character."""
 
-    def __init__(self, scene: Scene, scenario: Scenario, character: str, key: str) -> None:
-        self.scene, self.scenario, self.character, self.key = scene, scenario, character, key
-        self.function: Callable[..., Any] | None = hook_of(scene.hooks, key)
+    def __init__(self, world: WorldState, scenario: Scenario, character: str, key: str) -> None:
+        self.world, self.scenario, self.character, self.key = world, scenario, character, key
+        self.function: Callable[..., Any] | None = hook_of(world.hooks, key)
 
     def curve(
         self,
@@ -111,14 +118,14 @@ class _Hook:
         saliences: Sequence[float],
         learned_at: Sequence[int],
     ) -> list[float]:
-        clock = self.scene.progress.tick, self.scene.stage.settings.seconds_per_tick
-        return curve.run(values, saliences, learned_at, *clock) if curve.fades else values
+        timing = self.world.clock.tick, self.world.stage.settings.seconds_per_tick
+        return curve.run(values, saliences, learned_at, *timing) if curve.fades else values
 
     def verdicts(self, shown: Any, left: list[float]) -> tuple[list[Any], bool]:
         """What the hook makes of what the curve left, and whether that is only numbers."""
         if (function := self.function) is None:
             return left, True
-        now = Now(self.scene, self.character, self.scenario.packed_params, self.key)
+        now = Now(self.world, self.character, self.scenario.packed_params, self.key)
         try:
             # Not `map`, which would take a hook's StopIteration for the end.
             given = [function(each, now) for each in shown]
@@ -144,37 +151,37 @@ class _Hook:
         )
 
     def failed(self, fault: BaseException | str) -> Exception:
-        scene = self.scene
-        return hook_failed(scene.hooks, self.key, self.character, scene.progress.tick, fault)
+        world = self.world
+        return hook_failed(world.hooks, self.key, self.character, world.clock.tick, fault)
 
 
-def _glimpses(held: Holdings, holder: str, left: list[float], kept: Sequence[int]) -> Any:
-    columns: list[Any] = [held.salience, held.rows, held.revisions]
-    if len(kept) < len(held.rows):
+def _for_hook(held: Holdings, holder: str, left: list[float], kept: Sequence[int]) -> Any:
+    columns: list[Any] = [held.salience, held.records, held.revisions]
+    if len(kept) < len(held.records):
         columns = [map(column.__getitem__, kept) for column in columns]
-    return map(_Glimpse, left, *columns, repeat(held.sweeps), repeat(holder))
+    return map(_HoldingForHook, left, *columns, repeat(held.sweeps), repeat(holder))
 
 
-def _fade_holdings(editor: Editor, curve: Curve, hook: _Hook) -> None:
+def _fade_holdings(editor: MindEditor, curve: Curve, hook: _Hook) -> None:
     held, floor = editor.mind.holdings, curve.forget_below - EPSILON
     was = held.confidence.tolist()
     left = hook.curve(curve, was, held.salience, held.learned_at)
     kept: Sequence[int] = range(len(left))
     lost: list[int] = []
     if held.pins or (floor > 0 and min(left) < floor):
-        loose = [position for position, row in enumerate(held.rows) if not row.pinned]
+        loose = [position for position, record in enumerate(held.records) if not record.pinned]
         kept = [position for position in loose if left[position] >= floor]
         lost = [position for position in loose if left[position] < floor]
         left = [left[position] for position in kept]
     verdicts, plain = hook.verdicts(
-        hook.function and _glimpses(held, hook.character, left, kept), left
+        hook.function and _for_hook(held, hook.character, left, kept), left
     )
-    if plain and len(kept) == len(held.rows) and all(map(ne, verdicts, was)):
+    if plain and len(kept) == len(held.records) and all(map(ne, verdicts, was)):
         editor.make(faded_to(verdicts))
         return
 
     faded: dict[int, float] = {}
-    changed: list[tuple[Belief, Row, float]] = []
+    changed: list[tuple[LiveHolding, HoldingRecord, float]] = []
     for position, value, verdict in zip(kept, left, verdicts, strict=True):
         if verdict is FORGET:
             lost.append(position)
@@ -182,23 +189,28 @@ def _fade_holdings(editor: Editor, curve: Curve, hook: _Hook) -> None:
         if isinstance(verdict, Change):
             before, rest = held.at(position), attrs.asdict(verdict)
             verdict = value if (stated := rest.pop("confidence")) is None else stated
-            if (row := revised(before.row, **rest)) != before.row:
-                changed.append((before, row, verdict))
+            if (record := revised(before.record, **rest)) != before.record:
+                changed.append((before, record, verdict))
                 continue
         if verdict != was[position]:
             faded[position] = verdict
     if faded:
         editor.make(faded_to(list(faded.values()), list(faded)))
-    for before, row, confidence in changed:
-        merely_fades = replace(row, salience=before.row.salience) == before.row
+    for before, record, confidence in changed:
+        merely_fades = replace(record, salience=before.record.salience) == before.record
         revise(
-            editor, before, "faded" if merely_fades else "adjusted", row, confidence, by_curve=True
+            editor,
+            before,
+            "faded" if merely_fades else "adjusted",
+            record,
+            confidence,
+            by_curve=True,
         )
     for position in sorted(lost):
-        editor.make(Ended(held.rows[position].claim, "forgotten", faded=True))
+        editor.make(HoldingEnded(held.records[position].claim, "forgotten", faded=True))
 
 
-def _fade_memories(editor: Editor, curve: Curve, hook: _Hook) -> None:
+def _fade_memories(editor: MindEditor, curve: Curve, hook: _Hook) -> None:
     if not (curve.fades or hook.function):
         return
     loose = [memory for memory in editor.mind.oldest_memories() if not memory.pinned]
@@ -222,6 +234,6 @@ def _fade_memories(editor: Editor, curve: Curve, hook: _Hook) -> None:
         elif verdict != memory.salience:
             dimmed[memory.id] = verdict
     if dimmed:
-        editor.make(Dimmed(dimmed))
+        editor.make(MemoriesFaded(dimmed))
     for memory in lost:
         editor.make(forgotten(memory, "faded"))

@@ -33,7 +33,7 @@ from ..operations.status import Character, CharacterRequest, character
 from ..operations.table import OPERATIONS, Writes
 from ..operations.tell import TellRequest
 from ..state.mind import HookState
-from ..state.world_state import Scene
+from ..state.world_state import WorldState
 from ..values import random_draws
 from ..values.convert import convert, convert_field
 from ..values.errors import InvalidError
@@ -87,10 +87,12 @@ def _queues_whole(_: Callable[P, object]) -> _Own[P, None]:
 class Circumstances:
     """What every hook of a character is told."""
 
-    def __init__(self, scene: Scene, character: str, params: Prose | None, purpose: str) -> None:
-        self._scene, self._character = scene, character
+    def __init__(
+        self, world: WorldState, character: str, params: Prose | None, purpose: str
+    ) -> None:
+        self._world, self._character = world, character
         self._params, self._purpose = params, purpose
-        self.tick: int = scene.progress.tick
+        self.tick: int = world.clock.tick
 
     @cached_property
     def params(self) -> dict[str, Any]:
@@ -100,7 +102,7 @@ class Circumstances:
     @cached_property
     def rng(self) -> random.Random:
         """Seeded by the seed, the tick, the character and the hook."""
-        seed = self._scene.stage.settings.seed
+        seed = self._world.stage.settings.seed
         return random_draws.generator(seed, self.tick, self._character, self._purpose)
 
 
@@ -109,11 +111,11 @@ class Now(Circumstances):
 
     @property
     def phase(self) -> str:
-        return self._scene.progress.phase
+        return self._world.clock.phase
 
     @cached_property
     def character(self) -> Character:
-        return character(self._scene, CharacterRequest(self._character))
+        return character(self._world, CharacterRequest(self._character))
 
 
 class Me(Circumstances):
@@ -121,25 +123,25 @@ class Me(Circumstances):
 
     def __init__(
         self,
-        scene: Scene,
+        world: WorldState,
         character: str,
         params: Prose | None,
         purpose: str,
         queue: list[Call] | None = None,
     ) -> None:
-        super().__init__(scene, character, params, purpose)
+        super().__init__(world, character, params, purpose)
         self.id, self._queue = character, queue
 
     @property
     def here(self) -> list[str]:
         """The ids of the others in its space, sorted."""
-        stage = self._scene.stage
+        stage = self._world.stage
         return [name for name in stage.occupants(stage.space_of(self.id)) if name != self.id]
 
     @cached_property
     def state(self) -> dict[str, Any]:
         """Its own JSON data, which is saved and rewound with it."""
-        return unpacked(self._scene.mind(self.id).state)
+        return unpacked(self._world.mind(self.id).state)
 
     holds = _reads(HoldsRequest, HoldsResult)
     holdings = _reads(HoldingsRequest, HoldingsResult)
@@ -189,7 +191,7 @@ class Me(Circumstances):
     def _read(self, operation: ReadOperation[..., Any], request: Any) -> Any:
         if request.at is not None or getattr(request, "include_withheld", False):
             raise InvalidError("a character reads only the present, and only what is within reach.")
-        result = operation.rule(self._scene, request)
+        result = operation.rule(self._world, request)
         if isinstance(result, HoldingsResult):
             return evolve(result, withheld_count=0)
         withheld = isinstance(result, HoldsResult) and result.holds_as == "withheld"

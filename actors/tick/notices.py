@@ -9,7 +9,7 @@ from attrs import frozen
 from ..operations.events import Event, event_of
 from ..operations.why import HoldingChange, change_name
 from ..state.clock_state import Ticked
-from ..state.holdings import Dismissed, Ended, Held
+from ..state.holdings import HoldingEnded, HoldingSet, TellingDismissed
 from ..state.log import CLOCK, STAGE, Entry, Fired, Skipped
 
 NoticeKind = Literal["tick", "event", "trigger", "belief", "skipped", "rewind", "lagged"]
@@ -77,8 +77,8 @@ def notices_of(
         yield Notice("event", tick, bookmark, event_of(event))
     for holder, changes in paced(entry.changed) if "belief" in kinds else ():
         for it in changes if holder not in (CLOCK, STAGE) else ():
-            if isinstance(it, Ended | Dismissed) or (
-                isinstance(it, Held) and it.change not in ("kept", "faded")
+            if isinstance(it, HoldingEnded | TellingDismissed) or (
+                isinstance(it, HoldingSet) and it.change not in ("kept", "faded")
             ):
                 claim, change = it.claim.text, change_name(it)
                 yield Notice("belief", tick, bookmark, holder=holder, claim=claim, change=change)
@@ -87,8 +87,8 @@ def notices_of(
             yield Notice("trigger", tick, bookmark, trigger=note.trigger, phase=note.phase)
         elif isinstance(note, Skipped) and "skipped" in kinds:
             yield skip_notice(note, tick, bookmark)
-    clock = (it for actor, changes in entry.changed if actor == CLOCK for it in changes)
-    if "tick" in kinds and any(isinstance(it, Ticked) for it in clock):
+    of_clock = (it for actor, changes in entry.changed if actor == CLOCK for it in changes)
+    if "tick" in kinds and any(isinstance(it, Ticked) for it in of_clock):
         yield Notice("tick", tick, bookmark)
 
 

@@ -10,7 +10,7 @@ from ..operations.base import Call, Later
 from ..operations.steps import BatchOutcome, BatchRequest, BatchResult
 from ..state.draft import Draft
 from ..state.log import Attempt
-from ..state.world_state import Bookmark, Scene
+from ..state.world_state import Bookmark, WorldState
 from ..values.convert import fields_as_input
 from ..values.errors import ConflictError, StaleError, quoted
 
@@ -33,10 +33,10 @@ def fingerprint(call: Call) -> bytes:
     ).digest()[:16]
 
 
-def earlier_attempt(scene: Scene, call: Call) -> tuple[str, Attempt] | None:
+def earlier_attempt(world: WorldState, call: Call) -> tuple[str, Attempt] | None:
     """This same write, if it was made before. If not, it must not be stale."""
-    for key in call.request.attempt_keys(scene):
-        if attempt := scene.log.attempt(key):
+    for key in call.request.attempt_keys(world):
+        if attempt := world.log.attempt(key):
             if attempt.fingerprint != fingerprint(call):
                 what = "attempt_id" if key.startswith("attempt") else "idempotency_key"
                 raise ConflictError(
@@ -45,8 +45,8 @@ def earlier_attempt(scene: Scene, call: Call) -> tuple[str, Attempt] | None:
                 )
             return key, attempt
     if (based_on := call.request.based_on) is not None:
-        scene.at(based_on)
-        if Bookmark.read(based_on).rewinds != scene.mark.rewinds:
+        world.at(based_on)
+        if Bookmark.read(based_on).rewinds != world.mark.rewinds:
             raise StaleError(
                 f"the world has been rewound since {based_on} was handed out. "
                 "Drop this write, or read the world again."

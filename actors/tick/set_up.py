@@ -6,14 +6,14 @@ from attrs import asdict, evolve
 from msgspec.structs import replace
 
 from ..definition.scenario import Scenario
-from ..operations.declare import EnsureRequest, declare, verb_of
+from ..operations.declare import EnsureRequest, declare, predicate_of
 from ..operations.facts import FactEntry
 from ..operations.holdings_write import Giving
 from ..operations.relationships import relate
-from ..state.clock_state import Phased, Ticked
+from ..state.clock_state import PhaseSet, Ticked
 from ..state.draft import Draft
 from ..state.log import STAGE
-from ..state.stage import Canon, Dropped, Settings, Surroundings
+from ..state.stage import EnvironmentRecord, FactDropped, FactRecord, Settings
 from ..values.errors import InvalidError, quoted
 from ..values.prose import packed, text_of
 from ..values.times import to_ms
@@ -33,9 +33,9 @@ def _declarations(scenario: Scenario) -> EnsureRequest:
 
 
 def set_up(draft: Draft, scenario: Scenario) -> None:
-    draft.for_clock += [Ticked(0), Phased(scenario.phase)]
+    draft.for_clock += [Ticked(0), PhaseSet(scenario.phase)]
     draft.change(_settings(scenario))
-    draft.change(Surroundings(**asdict(scenario.environment)))
+    draft.change(EnvironmentRecord(**asdict(scenario.environment)))
     declare(draft, _declarations(scenario))
     giving = Giving(draft)
     for index, fact in enumerate(scenario.facts):
@@ -53,10 +53,10 @@ def _endow(giving: Giving, scenario: Scenario, only: Container[str] | None) -> N
             if only is None or draft.stage.character(holding.holder).id in only:
                 giving.holding(holding)
     giving.deliver()
-    for index, bond in enumerate(scenario.relationships):
+    for index, relationship in enumerate(scenario.relationships):
         with draft.part("relationships", index):
-            if only is None or draft.stage.character(bond.character).id in only:
-                relate(draft, bond)
+            if only is None or draft.stage.character(relationship.character).id in only:
+                relate(draft, relationship)
 
 
 def patch(draft: Draft, scenario: Scenario) -> None:
@@ -92,9 +92,9 @@ def _add(draft: Draft, scenario: Scenario) -> None:
             curves = entry.forgetting, entry.memory_forgetting
             if (before.forgetting, before.memory_forgetting) != curves:
                 draft.change(replace(before, forgetting=curves[0], memory_forgetting=curves[1]))
-    for key, predicate in scenario.predicates.items():
-        if (verb := verb_of(draft, key, predicate)) != stage.verbs[key]:
-            draft.change(verb)
+    for key, wanted_as in scenario.predicates.items():
+        if (predicate := predicate_of(draft, key, wanted_as)) != stage.predicates[key]:
+            draft.change(predicate)
     giving = Giving(draft)
     for index, fact in enumerate(scenario.facts):
         with draft.part("facts", index):
@@ -121,18 +121,18 @@ def _gains_id(draft: Draft, name: str, entry: FactEntry) -> bool:
     if entry.claim is None:
         return False
     claim, (_, first) = draft.stated(entry.claim), next(draft.log.changes(STAGE))
-    olds = (it for it in first if isinstance(it, Canon) and not it.named and it.claim == claim)
+    olds = (it for it in first if isinstance(it, FactRecord) and not it.named and it.claim == claim)
     old = next(olds, None)
     if old is None:
         return False
     now = draft.stage.facts.get(old.id)
     if now:
-        draft.change(Dropped(old.id))
+        draft.change(FactDropped(old.id))
     draft.change(replace(now or old, id=name, named=True, live=bool(now and now.live)))
     return True
 
 
-def _standing(draft: Draft, entry: FactEntry) -> Canon | None:
+def _standing(draft: Draft, entry: FactEntry) -> FactRecord | None:
     stage = draft.stage
     if entry.id:
         found = [stage.facts[entry.id]]

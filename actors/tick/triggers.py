@@ -7,7 +7,7 @@ import msgspec
 
 from ..operations.declare import Trigger
 from ..rules.conditions import ALWAYS, Asker
-from ..state.clock_state import Armed, Checked, Progress
+from ..state.clock_state import ClockState, TriggerChecked, TriggerRecord
 from ..state.draft import Draft
 from ..state.hooks import HOOK_FAULTS, hook_failed, hook_of
 from ..state.log import CLOCK, STAGE, Entry
@@ -20,7 +20,7 @@ def touched(entry: Entry, changes: int = 0, events: int = 0) -> Iterator[str]:
     """What a moment touched, past its first so many changes and events."""
     for actor, made in entry.changed[changes:]:
         if actor == CLOCK:
-            yield from (f"trigger {it.id}" for it in made if isinstance(it, Armed))
+            yield from (f"trigger {it.id}" for it in made if isinstance(it, TriggerRecord))
         if actor == STAGE and isinstance(made[0], Position | Entity):
             yield made[0].id
         if actor != STAGE or not isinstance(made[0], Position):
@@ -35,7 +35,7 @@ class _Answers(Asker):
 
     def __missing__(self, name: str) -> bool:
         draft, key = self._draft, f"condition {name}"
-        hook, tick = hook_of(draft.hooks, key), draft.progress.tick
+        hook, tick = hook_of(draft.hooks, key), draft.clock.tick
         if hook is None:
             return False
         try:
@@ -56,16 +56,16 @@ class Triggers:
     def __init__(self, own: Sequence[Trigger]) -> None:
         self._own = own
         self.ids = frozenset(trigger.id for trigger in own)
-        self._armed: Any = None
-        self._parsed: dict[Armed, Trigger] = {}
+        self._added: Any = None
+        self._parsed: dict[TriggerRecord, Trigger] = {}
         self._all: list[Trigger] = []
         self._watchers: dict[str, list[int]] = {}
 
-    def _follow(self, progress: Progress) -> None:
-        self._armed = progress.armed
+    def _follow(self, clock: ClockState) -> None:
+        self._added = clock.triggers
         self._parsed = {
             it: self._parsed.get(it) or convert(msgspec.json.decode(it.definition.text), Trigger)
-            for it in sorted(progress.armed.values(), key=lambda it: it.order)
+            for it in sorted(clock.triggers.values(), key=lambda it: it.order)
             if it.id not in self.ids
         }
         self._all, self._watchers = [*self._own, *self._parsed.values()], {}
@@ -75,9 +75,9 @@ class Triggers:
 
     def check(self, draft: Draft, unchecked: Iterable[str] | None) -> list[Trigger]:
         """Those that fire, in the order declared. With no `unchecked`, every one is looked at."""
-        progress = draft.progress
-        if progress.armed is not self._armed:
-            self._follow(progress)
+        clock = draft.clock
+        if clock.triggers is not self._added:
+            self._follow(clock)
         due: Iterable[int] = range(len(self._all))
         if unchecked is not None and self._all:
             keys = {ALWAYS, *unchecked, *touched(draft.entry)}
@@ -86,10 +86,10 @@ class Triggers:
             draft.count_events()
         answers, firing = _Answers(draft), []
         for trigger in map(self._all.__getitem__, due):
-            before = progress.checked.get(trigger.id) or Checked(trigger.id)
+            before = clock.checked.get(trigger.id) or TriggerChecked(trigger.id)
             if trigger.one_shot and before.has_fired:
                 continue
             if (now := trigger.condition.is_true(draft, answers)) != before.was_true:
-                draft.for_clock.append(Checked(trigger.id, now, before.has_fired or now))
+                draft.for_clock.append(TriggerChecked(trigger.id, now, before.has_fired or now))
                 firing += [trigger] * now
         return firing

@@ -20,7 +20,7 @@ from ..fork_live import fork_file
 from ..world import Synchronous
 
 
-class Plan(NamedTuple):
+class Launch(NamedTuple):
     """What `start` was asked for. `load` is called in the process that needs the hooks."""
 
     load: Callable[[], Scenario]
@@ -44,12 +44,12 @@ Order = Call | SetRate | Fork
 _BOOKMARK = Call(Writes.bookmark, Writes.bookmark.parse({}))
 
 
-class Keeper:
+class Dispatcher:
     """Made under trio. Any thread may `post` and `halt`."""
 
     def __init__(self, engine: Engine, pace: Pace) -> None:
         self.engine, self._pace = engine, pace
-        self.path = engine.present().archive.path
+        self.path = engine.present().reader.path
         self._token, self._halted = trio.lowlevel.current_trio_token(), trio.Event()
         self._last_fork: threading.Thread | None = None
 

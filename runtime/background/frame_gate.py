@@ -14,7 +14,7 @@ _LONGEST_HOLD_S = 0.001
 _HANDOVER_S = 0.0001
 
 
-class Gate:
+class FrameGate:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._frames: dict[int, float] = {}

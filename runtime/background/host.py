@@ -17,7 +17,7 @@ from ...actors.storage.moments import Moment
 from ...actors.tick.notices import Backlog, Notice
 from ...actors.values.errors import StaleError, StorageError
 from .dispatcher import Order
-from .frame_gate import Gate
+from .frame_gate import FrameGate
 
 T = TypeVar("T")
 GRACE_S = 3.0
@@ -64,7 +64,7 @@ class Host:
     """
 
     def __init__(self) -> None:
-        self.gate = Gate()
+        self.gate = FrameGate()
         self._pending: dict[int, Pending[Any]] = {}
         self._numbers = itertools.count()
         self._backlog, self._backlog_lock = Backlog(), threading.Lock()
@@ -79,7 +79,7 @@ class Host:
         raise NotImplementedError
 
     def _post(self, number: int, order: Order) -> None:
-        """Hand an order to the keeper without waiting. Its outcome goes to `_answer`."""
+        """Hand an order to the dispatcher without waiting. Its outcome goes to `_answer`."""
         raise NotImplementedError
 
     def _moment(self) -> Moment:

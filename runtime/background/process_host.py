@@ -13,12 +13,12 @@ import cloudpickle
 
 from ...actors.state.hooks import Hooks
 from ...actors.storage.moments import Moment
-from ...actors.storage.reader import Archive
+from ...actors.storage.reader import Reader
 from ...actors.tick.notices import Notice
 from ...actors.values.errors import InvalidError, StorageError
 from .. import pipes
 from . import process_main, process_messages
-from .dispatcher import Order, Plan
+from .dispatcher import Launch, Order
 from .host import Host
 
 
@@ -39,18 +39,18 @@ class ProcessHost(Host):
     _child: subprocess.Popen[bytes]
     _saved: process_messages.Saved
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, launch: Launch) -> None:
         super().__init__()
-        self._plan, self._hooks = plan, Hooks()
+        self._launch_as, self._hooks = launch, Hooks()
         self._outbox = SimpleQueue[bytes]()
         self._sender = threading.Thread(target=self._send, name="evenfall-sender", daemon=True)
         self._listener = threading.Thread(
             target=self._listen, name="evenfall-listener", daemon=True
         )
-        self._file: tuple[Archive, process_messages.Opened] | None = None
+        self._file: tuple[Reader, process_messages.Opened] | None = None
         self._last_read: Moment | None = None
         try:
-            self._outbox.put(cloudpickle.dumps(plan))
+            self._outbox.put(cloudpickle.dumps(launch))
         except Exception as error:
             raise InvalidError(
                 f"the hooks or the scenario cannot be sent to another process ({error}). "
@@ -62,7 +62,7 @@ class ProcessHost(Host):
         assert self._file
         try:
             if self._file[1].has_rankers:  # They serve reads, and so run on this side.
-                self._hooks = self._plan.load().code
+                self._hooks = self._launch_as.load().code
             _ = self._moment().stage  # Every read needs it, and no frame should pay for it.
         except BaseException:
             self.hurry()
@@ -75,9 +75,9 @@ class ProcessHost(Host):
 
     def _moment(self) -> Moment:
         assert self._file
-        (archive, opened), saved, moment = self._file, self._saved, self._last_read
+        (reader, opened), saved, moment = self._file, self._saved, self._last_read
         if moment is None or moment.mark != saved.mark:
-            moment = Moment(archive, saved.lineage, saved.mark, self._hooks, opened.declared)
+            moment = Moment(reader, saved.lineage, saved.mark, self._hooks, opened.declared)
             self._last_read = moment
         return moment
 
@@ -100,7 +100,7 @@ class ProcessHost(Host):
         except Exception as error:
             failure = error
         self._halt()
-        if failure and self._file and self._plan.db is None:
+        if failure and self._file and self._launch_as.db is None:
             shutil.rmtree(self._file[1].path.parent, ignore_errors=True)
         self._ended(failure)
 
@@ -116,12 +116,12 @@ class ProcessHost(Host):
                         self._notify(Notice(*row) for row in rows)
                     case process_messages.Answered():
                         self._answer(*message)
-                    case process_messages.Logged(level, text):
+                    case process_messages.LogLine(level, text):
                         logging.getLogger("evenfall").log(level, "%s", text)
                     case process_messages.Opened():
-                        self._file = Archive(message.path), message
+                        self._file = Reader(message.path), message
                         self._opened.set_result(None)
-                    case process_messages.Ended(failure):
+                    case process_messages.Exited(failure):
                         return failure
         return StorageError(
             f"its process died, with status {self._child.wait()}. Writes that were answered are "

@@ -22,7 +22,7 @@ from ...actors.values.errors import InvalidError
 from .. import pipes
 from ..world import engine_of, running
 from . import process_messages
-from .dispatcher import Keeper, Plan
+from .dispatcher import Dispatcher, Launch
 from .host import GRACE_S
 
 is_loading = False
@@ -37,7 +37,7 @@ class Child(logging.Handler):
         super().__init__()
         self._source, self._sink, self._sending = source, sink, threading.Lock()
         self._is_dismissed, self._abandoned = False, threading.Event()
-        self._keeper: Keeper | None = None
+        self._dispatcher: Dispatcher | None = None
 
     def say(self, message: tuple[Any, ...]) -> None:
         body = pickle.dumps(message)
@@ -46,7 +46,7 @@ class Child(logging.Handler):
             pipes.send(self._sink, body)
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.say(process_messages.Logged(record.levelno, self.format(record)))
+        self.say(process_messages.LogLine(record.levelno, self.format(record)))
 
     async def run(self) -> None:
         first = next(pipes.received(self._source), None)
@@ -55,20 +55,20 @@ class Child(logging.Handler):
         for job in (self._listen, partial(self._watch, os.getppid())):
             threading.Thread(target=job, daemon=True).start()
         with _loading():
-            plan = _unpickled(first)
-            scenario = plan.load()
-        async with running(scenario, plan.db, synchronous=plan.synchronous) as world:
-            self._keeper = keeper = Keeper(engine_of(world), lambda: None)
-            keeper.engine.subscribers.append(Subscriber(plan.kinds, self._publish))
+            launch = _unpickled(first)
+            scenario = launch.load()
+        async with running(scenario, launch.db, synchronous=launch.synchronous) as world:
+            self._dispatcher = dispatcher = Dispatcher(engine_of(world), lambda: None)
+            dispatcher.engine.subscribers.append(Subscriber(launch.kinds, self._publish))
             self._publish(())
             has_rankers = bool(hook_names(scenario.code, "ranker"))
-            self.say(process_messages.Opened(keeper.path, scenario.declared, has_rankers))
+            self.say(process_messages.Opened(dispatcher.path, scenario.declared, has_rankers))
             if not self._is_dismissed:
-                await keeper.run()
+                await dispatcher.run()
 
     def _publish(self, notices: Iterable[Notice]) -> None:
-        assert self._keeper
-        present, rows = self._keeper.engine.last_saved(), map(_row_of, notices)
+        assert self._dispatcher
+        present, rows = self._dispatcher.engine.last_saved(), map(_row_of, notices)
         self.say(process_messages.Saved(present.lineage, present.mark))
         while some := list(islice(rows, _NOTICES_AT_ONCE)):
             self.say(process_messages.Noticed(some))
@@ -79,8 +79,8 @@ class Child(logging.Handler):
     def _listen(self) -> None:
         try:
             for number, order in map(pickle.loads, pipes.received(self._source)):
-                assert self._keeper
-                self._keeper.post(order, partial(self._answer, number))
+                assert self._dispatcher
+                self._dispatcher.post(order, partial(self._answer, number))
             self._dismiss()
             self._source.read()
         finally:
@@ -88,8 +88,8 @@ class Child(logging.Handler):
 
     def _dismiss(self) -> None:
         self._is_dismissed = True
-        if self._keeper:
-            self._keeper.halt()
+        if self._dispatcher:
+            self._dispatcher.halt()
 
     def _watch(self, parent: int) -> None:
         """The pipe's end tells of the game's death, unless a fork of the game holds it open."""
@@ -110,15 +110,15 @@ def _loading() -> Iterator[None]:
         is_loading = False
 
 
-def _unpickled(body: bytes) -> Plan:
+def _unpickled(body: bytes) -> Launch:
     try:
-        plan: Plan = pickle.loads(body)
+        launch: Launch = pickle.loads(body)
     except Exception as error:
         raise InvalidError(
             f"the world's process cannot load the hooks ({type(error).__name__}: {error}) "
             "Put them in a file that the scenario's `hooks:` names."
         ) from error
-    return plan
+    return launch
 
 
 def main() -> None:
@@ -130,4 +130,4 @@ def main() -> None:
         trio.run(child.run)
     except BaseException as error:
         failure = error
-    child.say(process_messages.Ended(process_messages.portable(failure)))
+    child.say(process_messages.Exited(process_messages.portable(failure)))

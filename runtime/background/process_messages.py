@@ -34,12 +34,12 @@ class Answered(NamedTuple):
     error: BaseException | None
 
 
-class Logged(NamedTuple):
+class LogLine(NamedTuple):
     level: int
     text: str
 
 
-class Ended(NamedTuple):
+class Exited(NamedTuple):
     failure: BaseException | None
 
 

@@ -8,16 +8,16 @@ import trio
 from ...actors.clock import Subscriber
 from ...actors.storage.moments import Moment
 from ..world import engine_of, running
-from .dispatcher import Keeper, Order, Plan
+from .dispatcher import Dispatcher, Launch, Order
 from .host import Host
 
 
 class ThreadHost(Host):
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, launch: Launch) -> None:
         super().__init__()
-        self._plan, self._scenario = plan, plan.load()
+        self._launch_as, self._scenario = launch, launch.load()
         self._thread = threading.Thread(target=self._run, name="evenfall-world", daemon=True)
-        self._keeper: Keeper | None = None
+        self._dispatcher: Dispatcher | None = None
 
     def _launch(self) -> None:
         self._thread.start()
@@ -31,32 +31,32 @@ class ThreadHost(Host):
         self._ended(failure)
 
     async def _keep(self) -> None:
-        plan, pace = self._plan, self.gate.pace
+        launch, pace = self._launch_as, self.gate.pace
         async with running(
-            self._scenario, plan.db, synchronous=plan.synchronous, pace=pace
+            self._scenario, launch.db, synchronous=launch.synchronous, pace=pace
         ) as world:
             engine = engine_of(world)
-            engine.subscribers.append(Subscriber(plan.kinds, self._notify))
-            self._keeper = Keeper(engine, pace)
+            engine.subscribers.append(Subscriber(launch.kinds, self._notify))
+            self._dispatcher = Dispatcher(engine, pace)
             self._opened.set_result(None)
             if not self._is_closing:
-                await self._keeper.run()
+                await self._dispatcher.run()
 
     def refuse_hooks(self) -> None:
-        if self._keeper:
-            self._keeper.engine.refuse_hooks()
+        if self._dispatcher:
+            self._dispatcher.engine.refuse_hooks()
 
     def _moment(self) -> Moment:
-        assert self._keeper
-        return self._keeper.engine.present()
+        assert self._dispatcher
+        return self._dispatcher.engine.present()
 
     def _post(self, number: int, order: Order) -> None:
-        assert self._keeper
-        self._keeper.post(order, partial(self._answer, number))
+        assert self._dispatcher
+        self._dispatcher.post(order, partial(self._answer, number))
 
     def _halt(self) -> None:
-        if self._keeper:
-            self._keeper.halt()
+        if self._dispatcher:
+            self._dispatcher.halt()
 
     def _join(self) -> None:
         self._thread.join()

@@ -27,7 +27,7 @@ class Changes:
             await self._waiting.park()
 
 
-class Outbox:
+class ClientQueue:
     """Replies and notices in the order they arose, for `async for`, a few at a time.
 
     Notices are dropped once too many wait. Replies never are: their maker watches `reply_bytes`.

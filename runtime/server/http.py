@@ -21,7 +21,7 @@ from ...actors.operations.steps import ErrorInfo
 from ...actors.values import limits
 from ...actors.values.errors import EvenfallError, InvalidError, NotFoundError, quoted
 from ..world import World, engine_of, wanted_kinds
-from .client_queue import Outbox
+from .client_queue import ClientQueue
 from .jsonrpc import Conversation
 from .openapi import openapi
 from .wire import METHODS, STATUS, decoded, error_info, method_named, too_long
@@ -160,7 +160,7 @@ async def _stream_notices(
     world: World, kinds: frozenset[str], stop: trio.Event, *asgi: Any
 ) -> None:
     """Subscribes before the headers go out, so a client that has them misses nothing."""
-    outbox = Outbox(engine_of(world), lambda notice: b"data: %b\n\n" % encode(notice))
+    outbox = ClientQueue(engine_of(world), lambda notice: b"data: %b\n\n" % encode(notice))
 
     async def end_on_stop() -> None:
         await stop.wait()
@@ -180,7 +180,7 @@ async def _stream_notices(
 class _Joined(AsyncIterator[bytes]):
     """Not a generator, which Starlette would leave unfinished when the client goes."""
 
-    def __init__(self, outbox: Outbox) -> None:
+    def __init__(self, outbox: ClientQueue) -> None:
         self._outbox = outbox
 
     async def __anext__(self) -> bytes:

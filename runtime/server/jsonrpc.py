@@ -11,7 +11,7 @@ from ...actors.values import limits
 from ...actors.values.errors import EvenfallError, InvalidError, TooLargeError
 from ..engine import Answer, Engine
 from ..world import World, engine_of, wanted_kinds
-from .client_queue import Outbox
+from .client_queue import ClientQueue
 from .wire import METHODS, Method, SubscribeRequest, decoded, error_info, method_named
 
 PARSE_ERROR, INVALID_REQUEST, NO_METHOD, WORLD_ERROR = -32700, -32600, -32601, -32000
@@ -48,7 +48,7 @@ class Conversation:
         self._methods = {**METHODS, "subscribe": Method(SubscribeRequest, dict, self._subscribe)}
         self._waiting = self._waiting_bytes = 0
         self._turn_ends = 0.0
-        self.outbox = Outbox(self._engine, _notification)
+        self.outbox = ClientQueue(self._engine, _notification)
         self.replies_due = 0
 
     async def receive(self, message: bytes) -> None:

@@ -17,7 +17,7 @@ from ...actors.values.errors import InvalidError
 
 @frozen(eq=False)
 class Job:
-    """`source` is the pickled `Source`. The hooks are pickled too, or else are in `hooks_file`.
+    """`source` is a pickled `ScenarioSource`. The hooks are pickled too, or are in `hooks_file`.
 
     On another machine, `files` stands in for that file's folder.
     """

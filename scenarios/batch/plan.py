@@ -15,7 +15,7 @@ from ...actors.values.convert import convert_field
 from ...actors.values.errors import EvenfallError, InvalidError
 from ...actors.values.fields import Positive, Several, Whole
 from ..loading.discover import scenarios_at
-from ..loading.load import ScenarioLike, Source, load_scenario, scenario_file
+from ..loading.load import ScenarioLike, ScenarioSource, load_scenario, scenario_file
 from .jobs import Job, pickled_hooks
 from .sweeps import as_data, grid, replay_call, replay_command
 
@@ -78,7 +78,7 @@ def _job(scenario: Scenario, is_from_file: bool, timeout_s: float | None) -> Job
     import cloudpickle
 
     source = scenario.origin
-    if not isinstance(source, Source):
+    if not isinstance(source, ScenarioSource):
         raise InvalidError("a Scenario must come from `load_scenario`.")
     if is_from_file and scenario.hooks is not None:
         file = source.beside(scenario.hooks).resolve()
@@ -99,7 +99,7 @@ def planned(
         raise InvalidError("sweep and settings are mappings, whose keys are dotted paths.")
     hooks, combinations = options.hooks, grid(options.sweep)
 
-    def plan(it: ScenarioLike, swept: Mapping[str, Any]) -> Plan | Unloaded:
+    def launch(it: ScenarioLike, swept: Mapping[str, Any]) -> Plan | Unloaded:
         source = os.fspath(it) if isinstance(it, str | os.PathLike) else ""
         shown = {key: as_data(value) for key, value in swept.items()}
         settings = {key: value for key, value in options.settings.items() if key not in swept}
@@ -118,4 +118,4 @@ def planned(
         convert_field("the last seed", seeds[-1], Whole)
         return Plan(source, shown, scenario, seeds, job, replay)
 
-    return [plan(it, swept) for it in _scenarios(given, remark) for swept in combinations]
+    return [launch(it, swept) for it in _scenarios(given, remark) for swept in combinations]

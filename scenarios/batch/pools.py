@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from ...actors.values.errors import InvalidError, NotFoundError
 from .jobs import Job, with_files
 from .seed_record import Erred, Played
-from .workers import Crew
+from .workers import Workers
 
 Outcomes = list[Played | Erred]
 _IDLE_S = 10
@@ -31,26 +31,26 @@ def local(jobs: int | None) -> Iterator[Pool]:
     from loky import cpu_count  # It knows of a container's quota.
 
     slots = jobs or cpu_count()
-    with ThreadPoolExecutor(slots, "evenfall-batch") as threads, closing(Crew()) as crew:
-        yield Pool(lambda job, seeds: threads.submit(crew.play, job, seeds), lambda: slots, 1)
+    with ThreadPoolExecutor(slots, "evenfall-batch") as threads, closing(Workers()) as workers:
+        yield Pool(lambda job, seeds: threads.submit(workers.play, job, seeds), lambda: slots, 1)
 
 
-_crews: dict[str, Crew] = {}
+_workers_of: dict[str, Workers] = {}
 """On a Dask worker, the processes that each batch has there."""
 
 
 def _play_there(batch: str, job: Job, seeds: range) -> Outcomes:
     # A machine that is going down may kill the process first, which is no fault of the seed's.
-    crew = _crews.setdefault(batch, Crew(tries=2))
+    workers = _workers_of.setdefault(batch, Workers(tries=2))
     try:
-        return crew.play(job, seeds)
+        return workers.play(job, seeds)
     finally:
-        crew.rest_after(_IDLE_S)  # In case the client dies, and never dismisses it.
+        workers.rest_after(_IDLE_S)  # In case the client dies, and never dismisses it.
 
 
 def _dismiss(batch: str) -> None:
-    if crew := _crews.pop(batch, None):
-        crew.close()
+    if workers := _workers_of.pop(batch, None):
+        workers.close()
 
 
 @contextmanager

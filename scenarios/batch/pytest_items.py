@@ -17,7 +17,7 @@ from .run_batch import played
 
 
 class StoryFile(pytest.File):
-    plan: Plan | Unloaded
+    launch: Plan | Unloaded
 
     def collect(self) -> Iterator[pytest.Item]:
         """A file that does not load is a failing test, since an error here would stop them all."""
@@ -25,10 +25,10 @@ class StoryFile(pytest.File):
         path = self.path.relative_to(here) if self.path.is_relative_to(here) else self.path
         options = Options(seeds=option.evenfall_seeds, timeout=option.evenfall_timeout)
         try:
-            (self.plan,) = planned([path], options)
+            (self.launch,) = planned([path], options)
         except EvenfallError as error:
-            self.plan = Unloaded(str(path), {}, error)
-        expect = self.plan.scenario.expect if isinstance(self.plan, Plan) else ()
+            self.launch = Unloaded(str(path), {}, error)
+        expect = self.launch.scenario.expect if isinstance(self.launch, Plan) else ()
         for index, name in enumerate(distinct(map(title_of, expect))):
             yield StoryItem.from_parent(self, name=name, story=self, index=index)
         if not expect:
@@ -36,7 +36,7 @@ class StoryFile(pytest.File):
 
     @cached_property
     def result(self) -> ScenarioResult:
-        batch = played([self.plan], self.config.option.evenfall_jobs)
+        batch = played([self.launch], self.config.option.evenfall_jobs)
         if batch.interrupted:
             raise KeyboardInterrupt
         return batch.scenarios[0]
@@ -61,7 +61,7 @@ class StoryItem(pytest.Item):
             pytest.fail("\n".join(map(visible, lines)), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        plan, line = self._story.plan, ""
-        if isinstance(plan, Plan) and self._index is not None:
-            line = plan.scenario.origin.place("expect", self._index).rpartition(":")[2]
+        launch, line = self._story.launch, ""
+        if isinstance(launch, Plan) and self._index is not None:
+            line = launch.scenario.origin.place("expect", self._index).rpartition(":")[2]
         return self.path, int(line) - 1 if line.isdigit() else 0, self.name

@@ -14,46 +14,49 @@ from ..loading.load import ScenarioLike
 from . import pools
 from .plan import Options, Plan, Unloaded, optional, planned
 from .results import BatchResults, ScenarioResult, SeedError
-from .totals import Tally
+from .totals import Totals
 
 _POLL_S = 0.1
 """On Windows, Ctrl-C does not break into a wait."""
 
 
-def _tasks(tallies: Sequence[Tally], pool: pools.Pool) -> Iterator[tuple[Tally, range]]:
+def _tasks(all_totals: Sequence[Totals], pool: pools.Pool) -> Iterator[tuple[Totals, range]]:
     """Tasks shrink as the end nears, so that no slot is left with a long one."""
-    left = sum(len(it.plan.seeds) for it in tallies)
-    for tally in tallies:
-        seeds = tally.plan.seeds
+    left = sum(len(it.launch.seeds) for it in all_totals)
+    for totals in all_totals:
+        seeds = totals.launch.seeds
         while seeds:
             size = min(len(seeds), pool.most_seeds, left // (8 * pool.slots()) + 1)
-            yield tally, seeds[:size]
+            yield totals, seeds[:size]
             seeds, left = seeds[size:], left - size
 
 
 def _gather(
-    tallies: Sequence[Tally], pool: pools.Pool, stop: threading.Event, on_run: Callable[[], object]
+    all_totals: Sequence[Totals],
+    pool: pools.Pool,
+    stop: threading.Event,
+    on_run: Callable[[], object],
 ) -> None:
     """Only a few tasks are out at once, however many seeds there are."""
-    tasks, out = _tasks(tallies, pool), dict[Future[pools.Outcomes], Tally]()
+    tasks, out = _tasks(all_totals, pool), dict[Future[pools.Outcomes], Totals]()
     while not stop.is_set():
-        for tally, seeds in islice(tasks, max(0, 3 * pool.slots() - len(out))):
-            out[pool.submit(tally.plan.job, seeds)] = tally
+        for totals, seeds in islice(tasks, max(0, 3 * pool.slots() - len(out))):
+            out[pool.submit(totals.launch.job, seeds)] = totals
         if not out:
             return
         for done in wait(out, _POLL_S, FIRST_COMPLETED).done:
-            tally = out.pop(done)
+            totals = out.pop(done)
             for run in done.result():
-                tally.add(run)
+                totals.add(run)
                 on_run()
 
 
-def _play(tallies: Sequence[Tally], pool: pools.Pool, on_run: Callable[[], object]) -> None:
+def _play(all_totals: Sequence[Totals], pool: pools.Pool, on_run: Callable[[], object]) -> None:
     """The sums are made in another thread, where Ctrl-C cannot leave one half done."""
     stop = threading.Event()
     with ThreadPoolExecutor(1, "evenfall-tally") as thread:
         try:
-            gathering = thread.submit(_gather, tallies, pool, stop, on_run)
+            gathering = thread.submit(_gather, all_totals, pool, stop, on_run)
             while not wait([gathering], _POLL_S).done:
                 pass
         finally:
@@ -74,15 +77,15 @@ def played(
 ) -> BatchResults:
     """After Ctrl-C, what is known so far."""
     jobs, dask = optional("jobs", jobs, Several), optional("dask", dask, str)
-    parts = [Tally(it) if isinstance(it, Plan) else it for it in plans]
+    parts = [Totals(it) if isinstance(it, Plan) else it for it in plans]
     interrupted = False
     try:
-        if tallies := [it for it in parts if isinstance(it, Tally)]:
+        if all_totals := [it for it in parts if isinstance(it, Totals)]:
             with pools.local(jobs) if dask is None else pools.cluster(dask) as pool:
-                _play(tallies, pool, on_run)
+                _play(all_totals, pool, on_run)
     except KeyboardInterrupt:
         interrupted = True
-    results = [it.result() if isinstance(it, Tally) else _unloaded(it) for it in parts]
+    results = [it.result() if isinstance(it, Totals) else _unloaded(it) for it in parts]
     return BatchResults(results, interrupted)
 
 

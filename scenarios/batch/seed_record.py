@@ -2,9 +2,9 @@
 
 from attrs import frozen
 
-from ...actors.state.holdings import Held
+from ...actors.state.holdings import HoldingSet
 from ...actors.state.log import STAGE, Skipped, changes_of
-from ...actors.state.stage import Canon
+from ...actors.state.stage import FactRecord
 from ...runtime.saved_world import moment_of
 from ..expectations import ExpectationOutcome
 from ..run import RunResult
@@ -35,20 +35,20 @@ class Erred:
 
 
 def observed(result: RunResult, seed: int) -> Played:
-    scene = moment_of(result)
-    canon = [fact for _, fact in changes_of(scene.log, STAGE, Canon)]
+    world = moment_of(result)
+    canon = [fact for _, fact in changes_of(world.log, STAGE, FactRecord)]
     learned = {fact.claim.text for fact in canon if fact.visibility == "public"}
-    canon += scene.declared.facts.values() if scene.declared else ()
+    canon += world.declared.facts.values() if world.declared else ()
     facts: dict[str, str | None] = {}
     for fact in canon:
         if fact.visibility != "public" and not facts.get(fact.claim.text):
             facts[fact.claim.text] = fact.id if fact.named else None
 
     first_holders: dict[str, list[str]] = {}
-    cast = scene.stage.cast()
+    cast = world.stage.cast()
     for character in cast if facts else ():
         held: dict[str, int] = {}
-        for tick, change in changes_of(scene.log, character.id, Held):
+        for tick, change in changes_of(world.log, character.id, HoldingSet):
             if change.claim.text in facts:
                 held.setdefault(change.claim.text, tick)
         for claim, tick in held.items():
@@ -58,14 +58,14 @@ def observed(result: RunResult, seed: int) -> Played:
                 first_holders.setdefault(claim, []).append(character.id)
     learned.update(claim for claim, holders in first_holders.items() if len(holders) == len(cast))
 
-    notes = (note for _, note in scene.log.notes() if isinstance(note, Skipped))
+    notes = (note for _, note in world.log.notes() if isinstance(note, Skipped))
     return Played(
         seed,
         result.status().digest,
         result.expectations,
-        list(scene.progress.armed),
-        firings(scene),
-        phases_entered(scene),
+        list(world.clock.triggers),
+        firings(world),
+        phases_entered(world),
         {int(note.name): note.reason for note in notes if note.origin == "beat"},
         facts,
         {claim: holders for claim, holders in first_holders.items() if claim not in learned},

@@ -58,9 +58,9 @@ class _Reaches:
         ]
 
 
-class Tally:
-    def __init__(self, plan: Plan) -> None:
-        self.plan, scenario = plan, plan.scenario
+class Totals:
+    def __init__(self, launch: Plan) -> None:
+        self.launch, scenario = launch, launch.scenario
         steps = [*scenario.script, *(step for it in scenario.triggers for step in it.then)]
         self._phases = _Reaches(
             [
@@ -102,7 +102,7 @@ class Tally:
         self._learned |= run.learned
 
     def _expectation(self, index: int, ended: Sequence[SeedResult]) -> ExpectationResult:
-        scenario = self.plan.scenario
+        scenario = self.launch.scenario
         expectation, place = scenario.expect[index], scenario.origin.place("expect", index)
         bounds = (expectation.rate.min, expectation.rate.max) if expectation.rate else None
         failing = [it.seed for it in ended if not it.held[index]]
@@ -111,11 +111,11 @@ class Tally:
         if result.passed or result.rate is None:
             return result
         seed, it = self._examples[index, bool(bounds and result.rate > bounds[1])]
-        example = Example(seed, self.plan.replay(seed), it.tick, it.wanted, it.got, it.why)
+        example = Example(seed, self.launch.replay(seed), it.tick, it.wanted, it.got, it.why)
         return ExpectationResult(*known, example)
 
     def _coverage(self, runs: int) -> Coverage:
-        scenario, skipped = self.plan.scenario, []
+        scenario, skipped = self.launch.scenario, []
         for index, count in sorted(self._skips.items()):
             beat, place = scenario.script[index], scenario.origin.place("script", index)
             seed, reason = self._reasons[index]
@@ -128,18 +128,21 @@ class Tally:
         return Coverage(runs, self._triggers.result(), self._phases.result(), skipped, unlearned)
 
     def result(self) -> ScenarioResult:
-        plan, scenario = self.plan, self.plan.scenario
+        launch, scenario = self.launch, self.launch.scenario
         seeds = sorted(self._seeds, key=lambda it: it.seed)
         ended = [it for it in seeds if it.digest is not None]
         return ScenarioResult(
             scenario.name,
-            plan.source,
-            plan.settings,
+            launch.source,
+            launch.settings,
             scenario.timescale,
             scenario.ticks,
-            len(plan.seeds),
+            len(launch.seeds),
             seeds,
             [self._expectation(index, ended) for index in range(len(scenario.expect))],
-            [SeedError(seed, message, plan.replay(seed)) for seed, message in sorted(self._errors)],
+            [
+                SeedError(seed, message, launch.replay(seed))
+                for seed, message in sorted(self._errors)
+            ],
             self._coverage(len(ended)),
         )

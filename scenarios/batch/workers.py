@@ -83,7 +83,7 @@ class _Worker:
         return next((it.name for it in signal.Signals if it == -code), f"exit status {code}")
 
 
-class Crew:
+class Workers:
     """As many workers as there are threads in `play`. A crashed seed is played `tries` times."""
 
     def __init__(self, tries: int = 1) -> None:

@@ -11,7 +11,7 @@ from ..loading.load import load_scenario
 from ..shared.words import counted, listed
 from ..terminal.output import print_json, remark, running_hooks
 from ..terminal.sheet import Sheet
-from .options import Settings
+from .options import SetOption
 
 
 @frozen
@@ -27,7 +27,7 @@ def check(
     scenario: str,
     /,
     *more: str,
-    settings: Settings = None,
+    settings: SetOption = None,
     json: bool = False,
 ) -> int:
     """Find the mistakes in scenarios, each with its line, without playing them.

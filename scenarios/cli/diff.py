@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...actors.state.log import EventFilter, Logged
-from ...actors.state.world_state import Scene
+from ...actors.state.log import EventFilter, EventRecord
+from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
 from ...actors.values.prose import on_one_line
 from ...runtime.saved_world import moment_of, read_world
@@ -23,7 +23,7 @@ from ..terminal.sheet import Sheet
 _MOST_ROWS, _MOST_AT_PARTING = 40, 8
 
 
-def _in_words(event: Logged) -> str:
+def _in_words(event: EventRecord) -> str:
     if event.told:
         hearers = [name for name in event.seen if name != event.source]
         return f"{event.source} tells {listed(hearers)}: {event.told.claim.text}"
@@ -33,9 +33,9 @@ def _in_words(event: Logged) -> str:
     return " ".join(filter(None, (f"{event.type}:", who or listed(sorted(event.seen)), text)))
 
 
-def _events_at(scene: Scene, tick: int) -> dict[str, bool]:
+def _events_at(world: WorldState, tick: int) -> dict[str, bool]:
     found = {}
-    for _, event in scene.at(tick).log.events(EventFilter(), newest_first=True):
+    for _, event in world.at(tick).log.events(EventFilter(), newest_first=True):
         if event.tick < tick:
             break
         found[_in_words(event)] = True
@@ -69,7 +69,9 @@ def _table(sheet: Sheet, headings: Sequence[str], rows: Sequence[Sequence[str]],
         sheet.say(f"And {len(rows) - most:,} more.", "dim")
 
 
-def _show_parting(sheet: Sheet, a: Scene, b: Scene, tick: int, whose: Sequence[str]) -> None:
+def _show_parting(
+    sheet: Sheet, a: WorldState, b: WorldState, tick: int, whose: Sequence[str]
+) -> None:
     unit = a.stage.settings.timescale
     also = "" if unit == "tick" else f" ({unit} {tick})"
     sheet.heading(f"They part at tick {tick}{also}{f', for {listed(whose)}' * bool(whose)}.")
@@ -82,9 +84,9 @@ def _show_parting(sheet: Sheet, a: Scene, b: Scene, tick: int, whose: Sequence[s
             sheet.say(it.name, lead=(f"  only in {letter}  ", "dim"))
         if len(only) > _MOST_AT_PARTING:
             sheet.say(f"and {len(only) - _MOST_AT_PARTING:,} more", lead=" " * 13)
-    if not events and tick < max(a.progress.tick, b.progress.tick):
+    if not events and tick < max(a.clock.tick, b.clock.tick):
         rows = _belief_rows(belief_differences(a.at(tick), b.at(tick)))
-        _table(sheet, ["Holder", "Belief then"], rows, _MOST_AT_PARTING)
+        _table(sheet, ["Holder", "LiveHolding then"], rows, _MOST_AT_PARTING)
 
 
 def _show_ends(sheet: Sheet, found: Mapping[str, Any], unit: str) -> None:
@@ -105,7 +107,7 @@ def _show_ends(sheet: Sheet, found: Mapping[str, Any], unit: str) -> None:
         if differs
         else "They end with the same beliefs, triggers, phases, facts and places."
     )
-    _table(sheet, ["Holder", "Belief"], _belief_rows(found["beliefs"]), _MOST_ROWS)
+    _table(sheet, ["Holder", "LiveHolding"], _belief_rows(found["beliefs"]), _MOST_ROWS)
     for key, (heading, nothing) in sections.items():
         rows = [[it.name, cell(it.a, nothing), cell(it.b, nothing)] for it in found[key]]
         _table(sheet, [heading], rows, _MOST_ROWS)
@@ -134,7 +136,7 @@ def diff(a: Path, b: Path, /, *, json: bool = False) -> None:
             for letter, path, it in (("A", a, found["a"]), ("B", b, found["b"])):
                 state = f"seed {it['seed']}, at {unit} {it['tick']}, in the phase {it['phase']}"
                 sheet.line((f"{letter}  ", "bold"), f"{path}: {it['name']}, {state}")
-            ends = ours.progress.tick, theirs.progress.tick
+            ends = ours.clock.tick, theirs.clock.tick
             if tick is not None:
                 _show_parting(sheet, ours, theirs, tick, whose)
             elif ends[0] != ends[1]:

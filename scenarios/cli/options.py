@@ -4,5 +4,5 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-Settings = Annotated[list[str] | None, Parameter(name="--set")]
+SetOption = Annotated[list[str] | None, Parameter(name="--set")]
 Who = Annotated[list[str] | None, Parameter(consume_multiple=True, json_list=False)]

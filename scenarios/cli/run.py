@@ -25,7 +25,7 @@ from ..terminal.narration import narrate, skip_sentence
 from ..terminal.output import print_json, remark, running_hooks
 from ..terminal.sheet import Sheet, console
 from .dispatch import INTERRUPTED
-from .options import Settings
+from .options import SetOption
 
 _VERDICTS = {True: ("passed", "green"), False: ("FAILED", "bold red"), None: ("rate", "dim")}
 _PATIENCE_S, _REDRAW_S = 0.5, 0.1
@@ -37,7 +37,7 @@ def run(
     *,
     ticks: int | None = None,
     seed: int | None = None,
-    settings: Settings = None,
+    settings: SetOption = None,
     db: Path | None = None,
     resume: bool = False,
     overwrite: bool = False,
@@ -178,12 +178,12 @@ def _print_json(result: RunResult, story: Scenario) -> None:
 
 
 def _print_story(result: RunResult, story: Scenario, db: Path | None, report: Path | None) -> None:
-    scene, status = moment_of(result), result.status()
+    world, status = moment_of(result), result.status()
     with Sheet() as sheet:
         sheet.heading(status.name)
-        sheet.say(f"{counted(len(scene.stage.cast()), 'character')}, seed {status.seed}", "dim")
-        narrate(sheet, scene, story)
-        chart(sheet, scene)
+        sheet.say(f"{counted(len(world.stage.cast()), 'character')}, seed {status.seed}", "dim")
+        narrate(sheet, world, story)
+        chart(sheet, world)
         _expectations(sheet, result.expectations)
         sheet.gap()
         phase = f", in the phase {status.phase}" if status.phase != "start" else ""

@@ -22,7 +22,7 @@ from ...runtime.streams import take_input, take_output
 from ...runtime.world import Synchronous, World, as_itself, running
 from ..loading.key_paths import read_pairs
 from ..open_world import prepared
-from .options import Settings
+from .options import SetOption
 
 _SIGNALS = [it for it in signal.Signals if it.name in ("SIGINT", "SIGTERM", "SIGBREAK")]
 
@@ -33,7 +33,7 @@ def serve(
     *,
     db: Path | None = None,
     seed: int | None = None,
-    settings: Settings = None,
+    settings: SetOption = None,
     stdio: bool = False,
     port: int | None = None,
     rate: float | None = None,

@@ -13,7 +13,7 @@ from ..shared.safe_write import check_target, replacing
 from ..terminal.output import print_json, remark, running_hooks
 from ..terminal.sheet import console
 from .dispatch import INTERRUPTED
-from .options import Settings
+from .options import SetOption
 
 
 @contextmanager
@@ -37,7 +37,7 @@ def test(
     seeds: int | None = None,
     seed: int | None = None,
     sweep: list[str] | None = None,
-    settings: Settings = None,
+    settings: SetOption = None,
     jobs: int | None = None,
     timeout: float | None = None,
     dask: str | None = None,

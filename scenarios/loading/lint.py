@@ -10,16 +10,16 @@ from ...actors.tick.dry_run import later_writes
 from ...actors.values.errors import KeyPath, did_you_mean, quoted
 from ...actors.values.fields import RESERVED_EVENTS, spellings
 
-Doubt = tuple[KeyPath, str]
+Warned = tuple[KeyPath, str]
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "week": 7 * 86400}
 
 
 def warnings_of(story: Scenario) -> list[str]:
-    doubts = (*_past_the_end(story), *_misspelt(story), *_length_of_a_tick(story))
-    return [f"{story.origin.place(*path)}: warning: {text}" for path, text in doubts]
+    found = (*_past_the_end(story), *_misspelt(story), *_length_of_a_tick(story))
+    return [f"{story.origin.place(*path)}: warning: {text}" for path, text in found]
 
 
-def _past_the_end(story: Scenario) -> Iterator[Doubt]:
+def _past_the_end(story: Scenario) -> Iterator[Warned]:
     """What a run of the scenario's own length never reaches. A longer one may."""
     end = f"but the story ends at {story.timescale} {story.ticks}"
     for index, beat in enumerate(story.script):
@@ -39,7 +39,7 @@ def _conditions(story: Scenario) -> Iterator[tuple[KeyPath, Condition]]:
             waiting += condition.parts()
 
 
-def _misspelt(story: Scenario) -> Iterator[Doubt]:
+def _misspelt(story: Scenario) -> Iterator[Warned]:
     """A hook or a game may use any phase or type of event, so only a near miss is suspect."""
     requests: list[Any] = [request for _, request in later_writes(story)]
     triggers = [*story.triggers, *(it for each in requests for it in getattr(each, "triggers", ()))]
@@ -48,7 +48,7 @@ def _misspelt(story: Scenario) -> Iterator[Doubt]:
     events = (getattr(it, "event", None) or it for it in requests)
     types = {*RESERVED_EVENTS, "scene", *(getattr(it, "type", None) or "scene" for it in events)}
 
-    def near_miss(path: KeyPath, what: str, word: object, known: set[str]) -> Iterator[Doubt]:
+    def near_miss(path: KeyPath, what: str, word: object, known: set[str]) -> Iterator[Warned]:
         if isinstance(word, str) and word not in known and (repair := did_you_mean(word, known)):
             yield path, f"nothing in this file leads to the {what} {quoted(word)}.{repair}"
 
@@ -62,7 +62,7 @@ def _misspelt(story: Scenario) -> Iterator[Doubt]:
             yield from near_miss(("expect", index, "is"), "phase", it.is_.get("phase"), phases)
 
 
-def _length_of_a_tick(story: Scenario) -> Iterator[Doubt]:
+def _length_of_a_tick(story: Scenario) -> Iterator[Warned]:
     meant = _SECONDS.get(story.timescale.casefold())
     is_timed = any(it.traversal_time for it in story.connections) or any(
         isinstance(condition, TimeElapsed) for _, condition in _conditions(story)

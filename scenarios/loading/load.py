@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 
 from ...actors.definition.scenario import Origin, Scenario
 from ...actors.state.hooks import Hooks, checked_hooks
-from ...actors.tick.dry_run import rehearsed
+from ...actors.tick.dry_run import dry_run
 from ...actors.values import limits
 from ...actors.values.errors import (
     EvenfallError,
@@ -38,7 +38,7 @@ SUFFIXES = (".yaml", ".yml", ".json")
 
 
 @frozen(eq=False)
-class Source(Origin):
+class ScenarioSource(Origin):
     """A scenario's data as it was given, and its file if it has one."""
 
     data: Any
@@ -85,7 +85,7 @@ def scenario_file(given: str | os.PathLike[str]) -> Path:
     raise NotFoundError(f"there is no scenario {quoted(str(given))}.{repair}")
 
 
-def _read(given: str | os.PathLike[str]) -> tuple[Source, list[tuple[int, str]]]:
+def _read(given: str | os.PathLike[str]) -> tuple[ScenarioSource, list[tuple[int, str]]]:
     path = scenario_file(given)
     name = path.name if path.parent == LIBRARY else str(path)
     try:
@@ -95,7 +95,7 @@ def _read(given: str | os.PathLike[str]) -> tuple[Source, list[tuple[int, str]]]
         raise InvalidError(f"cannot read {name}: {error.strerror}.") from None
     if not isinstance(data, Mapping):
         raise InvalidError(f"{name}:1: a scenario is keys and values, with `characters:` at least.")
-    return Source(data, path.absolute(), name), slips
+    return ScenarioSource(data, path.absolute(), name), slips
 
 
 def _bounded(data: Any) -> Any:
@@ -128,7 +128,7 @@ def load_scenario(
     if not (isinstance(settings, Mapping) and all(isinstance(key, str) for key in settings)):
         raise InvalidError('settings takes values by dotted path: {"forgetting.half_life": 4}.')
     if isinstance(scenario, Scenario):
-        if not isinstance(scenario.origin, Source):
+        if not isinstance(scenario.origin, ScenarioSource):
             raise InvalidError("a Scenario comes from load_scenario. Pass its keys as a mapping.")
         if hooks is None and not settings:
             return scenario
@@ -136,14 +136,14 @@ def load_scenario(
         hooks = hooks or (None if "hooks" in settings else scenario.code)
     elif isinstance(scenario, Mapping):
         paths = {key: os.fspath(it) for key, it in scenario.items() if isinstance(it, os.PathLike)}
-        source = Source(_bounded({**scenario, **paths}))
+        source = ScenarioSource(_bounded({**scenario, **paths}))
     elif isinstance(scenario, str | os.PathLike):
         source, slips = _read(scenario)
     else:
         raise InvalidError("a scenario is a path, a bundled name, a mapping or a Scenario.")
     source = evolve(source, data=with_settings(source.data, _bounded(settings)))
 
-    loaded, problems = checked(source.data, partial(_rehearsed, source, hooks))
+    loaded, problems = checked(source.data, partial(_dry_run, source, hooks))
     if loaded and not slips:
         return loaded
     lines = dict.fromkeys([*slips, *map(source.worded, problems)])
@@ -151,8 +151,8 @@ def load_scenario(
     raise summed_up(problems + [Problem((), text) for _, text in slips], in_order)
 
 
-def _rehearsed(
-    source: Source, hooks: Hooks | None, scenario: Scenario
+def _dry_run(
+    source: ScenarioSource, hooks: Hooks | None, scenario: Scenario
 ) -> tuple[Scenario, list[Problem]]:
     faults = []
     if hooks is None and scenario.hooks is not None:
@@ -160,6 +160,6 @@ def _rehearsed(
             hooks = load_hooks(source.beside(scenario.hooks))
         except EvenfallError as error:
             faults.append(problem_of(error, "hooks"))
-    scenario, problems = rehearsed(evolve(scenario, code=hooks or Hooks(), origin=source))
+    scenario, problems = dry_run(evolve(scenario, code=hooks or Hooks(), origin=source))
     unknown = "there is no condition hook"
     return scenario, faults + [it for it in problems if not (faults and unknown in it.text)]

@@ -9,18 +9,25 @@ from typing import Any, NamedTuple
 from msgspec.structs import astuple
 
 from ...actors.operations.why import Words, change_name, is_quiet
-from ...actors.rules.emotion import mood_of
-from ...actors.rules.holding_history import Turn
+from ...actors.rules.emotion import felt_by
+from ...actors.rules.holding_history import HoldingChangeAt
 from ...actors.rules.holds import on_the_matter
 from ...actors.state.claims import Claim
-from ...actors.state.holdings import Belief, Dismissed, Ended, Faded, Held, Source
-from ...actors.state.mind import BLANK, Bond, Editor
+from ...actors.state.holdings import (
+    HoldingEnded,
+    HoldingSet,
+    HoldingsFaded,
+    LiveHolding,
+    Source,
+    TellingDismissed,
+)
+from ...actors.state.mind import BLANK, MindEditor, RelationshipRecord
 from ...actors.state.stage import Entity, Stage
-from ...actors.state.world_state import Scene
+from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
-from ..shared.timeline import Cell, Step, steps, woven
-from .page_budget import Choice, Room
-from .spread_data import Grapevine
+from ..shared.timeline import Cell, TickState, steps, woven
+from .page_budget import Budget, Choice
+from .spread_data import Spread
 
 Runs = list[list[Any]]
 """`[stop, value]` for each stop at which a value changes. Before the first it is null."""
@@ -43,62 +50,75 @@ class Phrases(dict[str, int]):
 
 
 class _Note(NamedTuple):
-    turn: Turn
-    before: Belief | None
+    turn: HoldingChangeAt
+    before: LiveHolding | None
 
 
-class Painter:
+class CharacterData:
     """Draws characters one by one, and counts what it had no room for."""
 
     def __init__(
-        self, scene: Scene, choice: Choice, stages: Sequence[Stage], vine: Grapevine, room: Room
+        self,
+        world: WorldState,
+        choice: Choice,
+        stages: Sequence[Stage],
+        spread: Spread,
+        budget: Budget,
     ) -> None:
         self.phrases = Phrases()
         self.notes_left_out = self.relationships_left_out = 0
         self.disbelieved: set[int] = set()
-        """The nodes of the grapevine that are tellings which were dismissed."""
-        self._scene, self._choice, self._stages = scene, choice, stages
-        self._vine, self._room = vine, room
+        """The nodes of the spread that are tellings which were dismissed."""
+        self._world, self._choice, self._stages = world, choice, stages
+        self._spread, self._budget = spread, budget
         self._rows = {claim: row for row, claim in enumerate(choice.claims)}
 
-    def portrait(self, character: Entity) -> dict[str, Any]:
-        history = list(steps(self._scene, character.id, self._choice.ticks))
-        moods = [mood_of(character, step.mind) for step in history]
+    def data_of(self, character: Entity) -> dict[str, Any]:
+        history = list(steps(self._world, character.id, self._choice.ticks))
+        moods = [felt_by(character, step.mind) for step in history]
         return {
             "id": character.id,
             "type": character.type,
             "where": runs(_whereabouts(stage, character.id) for stage in self._stages),
             "mood": runs(mood and [round(value, 2) for value in astuple(mood)] for mood in moods),
-            "bonds": self._bonds(history),
+            "bonds": self._relationships(history),
             "strands": self._strands(character.id, history),
         }
 
-    def _bonds(self, history: Sequence[Step]) -> list[dict[str, Any]]:
+    def _relationships(self, history: Sequence[TickState]) -> list[dict[str, Any]]:
         values = attrgetter("type", "trust", "strength", "intimacy")
-        usual = values(Bond("", 0, self._scene.stage.settings.default_trust))
+        usual = values(RelationshipRecord("", 0, self._world.stage.settings.default_trust))
 
-        def plainness(bond: Bond) -> tuple[bool, int]:
-            return values(bond) == usual, -bond.interaction_count
+        def plainness(relationship: RelationshipRecord) -> tuple[bool, int]:
+            return values(relationship) == usual, -relationship.interaction_count
 
-        def shown(bond: Bond | None) -> list[Any] | None:
-            if bond is None:
+        def shown(relationship: RelationshipRecord | None) -> list[Any] | None:
+            if relationship is None:
                 return None
-            return [bond.type, *(round(it, 2) for it in (bond.trust, bond.strength, bond.intimacy))]
+            return [
+                relationship.type,
+                *(
+                    round(it, 2)
+                    for it in (relationship.trust, relationship.strength, relationship.intimacy)
+                ),
+            ]
 
-        bonds = sorted(history[-1].mind.oldest_bonds(), key=plainness)
-        self.relationships_left_out += len(bonds[self._room.relationships :])
+        relationships = sorted(history[-1].mind.oldest_relationships(), key=plainness)
+        self.relationships_left_out += len(relationships[self._budget.relationships :])
         return [
             {
-                "toward": bond.toward,
-                "values": runs(shown(step.mind.bonds.get(bond.toward)) for step in history),
+                "toward": relationship.toward,
+                "values": runs(
+                    shown(step.mind.relationships.get(relationship.toward)) for step in history
+                ),
             }
-            for bond in bonds[: self._room.relationships]
+            for relationship in relationships[: self._budget.relationships]
         ]
 
-    def _strands(self, holder: str, history: Sequence[Step]) -> list[dict[str, Any]]:
+    def _strands(self, holder: str, history: Sequence[TickState]) -> list[dict[str, Any]]:
         cells = {strand.claim: strand.cells for strand in woven(history, len(history))}
         notes, sources = self._replay(history)
-        words, drawn = Words(self._scene, holder), []
+        words, drawn = Words(self._world, holder), []
         for claim in sorted(notes.keys() | self._choice.public, key=self._rows.__getitem__):
             own = cells.get(claim) or [None] * len(history)
             if claim in self._choice.public:
@@ -113,7 +133,7 @@ class Painter:
                     "thousandths": [round(1000 * ((it and it.confidence) or 0)) for it in stretch],
                     "state": runs(cell and cell.state for cell in own),
                     "source": [
-                        [stop, [self._vine.node(holder, claim, source), attitude]]
+                        [stop, [self._spread.node(holder, claim, source), attitude]]
                         for stop, (source, attitude) in sources[claim].items()
                     ],
                     "notes": lines,
@@ -123,42 +143,42 @@ class Painter:
         return drawn
 
     def _replay(
-        self, history: Sequence[Step]
+        self, history: Sequence[TickState]
     ) -> tuple[dict[Claim, list[_Note]], dict[Claim, dict[int, tuple[Source, str]]]]:
         """Each claim's changes other than fading, and by stop, how it was last come by."""
         notes: dict[Claim, list[_Note]] = defaultdict(list)
         sources: dict[Claim, dict[int, tuple[Source, str]]] = defaultdict(dict)
-        editor = Editor(BLANK)
+        editor = MindEditor(BLANK)
         for stop, step in enumerate(history):
             for tick, change in step.changes:
-                if isinstance(change, Faded):
+                if isinstance(change, HoldingsFaded):
                     editor.make(change)
-                if not isinstance(change, Held | Ended | Dismissed):
+                if not isinstance(change, HoldingSet | HoldingEnded | TellingDismissed):
                     continue
                 claim = change.claim
                 before, after = editor.mind.holdings.find(claim), None
                 editor.make(change)
                 if claim not in self._rows:
                     continue
-                if isinstance(change, Held):
-                    after, how = editor.mind.holdings.find(claim), change.row
-                    if not before or (before.row.source, before.row.attitude) != (
+                if isinstance(change, HoldingSet):
+                    after, how = editor.mind.holdings.find(claim), change.record
+                    if not before or (before.record.source, before.record.attitude) != (
                         how.source,
                         how.attitude,
                     ):
                         sources[claim][stop] = how.source, how.attitude
                     if change.change == "kept":
                         continue
-                notes[claim].append(_Note(Turn(tick, change, after), before))
+                notes[claim].append(_Note(HoldingChangeAt(tick, change, after), before))
         return notes, sources
 
     def _notes(self, words: Words, claim: Claim, notes: list[_Note]) -> list[list[Any]]:
         """`[tick, change, phrase, confidence]`. Echoes and dismissals give way first."""
-        refusals = [note for note in notes if isinstance(note.turn.change, Dismissed)]
-        if refusals and isinstance(first := refusals[0].turn.change, Dismissed):
-            self.disbelieved.add(self._vine.node(words.holder, claim, first.cause))
-        most = max(4, self._room.notes // max(1, self._choice.strands))
-        minor = [is_quiet(it.turn) or isinstance(it.turn.change, Dismissed) for it in notes]
+        refusals = [note for note in notes if isinstance(note.turn.change, TellingDismissed)]
+        if refusals and isinstance(first := refusals[0].turn.change, TellingDismissed):
+            self.disbelieved.add(self._spread.node(words.holder, claim, first.cause))
+        most = max(4, self._budget.notes // max(1, self._choice.strands))
+        minor = [is_quiet(it.turn) or isinstance(it.turn.change, TellingDismissed) for it in notes]
         # The first change is kept, and otherwise the latest.
         ranked = sorted(range(len(notes)), key=lambda at: (at > 0, minor[at], -at))
         self.notes_left_out += len(ranked[most:])
@@ -166,13 +186,13 @@ class Painter:
 
     def _note(self, words: Words, note: _Note) -> list[Any]:
         tick, change, after = note.turn
-        text = clip(words.turn(note.turn, note.before), 2 * self._room.letters)
+        text = clip(words.turn(note.turn, note.before), 2 * self._budget.letters)
         kind = "echo" if is_quiet(note.turn) else change_name(change)
         return [tick, kind, self.phrases[text], after and round(after.confidence, 3)]
 
 
 def _or_public(
-    holder: str, claim: Claim, own: Cell | None, step: Step, stage: Stage
+    holder: str, claim: Claim, own: Cell | None, step: TickState, stage: Stage
 ) -> Cell | None:
     is_public = stage.public_fact(claim) and holder in stage.entities
     knows_better = on_the_matter(step.mind.holdings.on(claim.topic), claim)

@@ -8,7 +8,7 @@ from attrs import frozen
 
 from ...actors.state.log import CLOCK, STAGE, EventFilter
 from ...actors.state.stage import Settings, Tally
-from ...actors.state.world_state import Scene
+from ...actors.state.world_state import WorldState
 from ..shared.timeline import firings, phases_entered
 
 
@@ -29,22 +29,22 @@ class BeliefDifference:
     b: Mapping[str, Any] | None
 
 
-def _history(scene: Scene, actor: str | None) -> Iterator[tuple[int, Any]]:
+def _history(world: WorldState, actor: str | None) -> Iterator[tuple[int, Any]]:
     """An actor's changes, or with None the events. Settings are left out, or two seeds would
     always part at tick 0; and so are counts, which show how writes were grouped."""
     if actor is None:
-        return ((event.tick, event) for _, event in scene.log.events(EventFilter()))
-    changes = ((tick, it) for tick, made in scene.log.changes(actor) for it in made)
+        return ((event.tick, event) for _, event in world.log.events(EventFilter()))
+    changes = ((tick, it) for tick, made in world.log.changes(actor) for it in made)
     return (pair for pair in changes if not isinstance(pair[1], Settings | Tally))
 
 
-def _cast(a: Scene, b: Scene) -> list[str]:
-    return list(dict.fromkeys(it.id for scene in (a, b) for it in scene.stage.cast()))
+def _cast(a: WorldState, b: WorldState) -> list[str]:
+    return list(dict.fromkeys(it.id for world in (a, b) for it in world.stage.cast()))
 
 
-def parting(a: Scene, b: Scene) -> tuple[int | None, list[str]]:
+def parting(a: WorldState, b: WorldState) -> tuple[int | None, list[str]]:
     """The first tick that both have reached and that went differently, and for whom it did."""
-    last, parted = min(a.progress.tick, b.progress.tick), list[str | None]()
+    last, parted = min(a.clock.tick, b.clock.tick), list[str | None]()
     for actor in (None, STAGE, CLOCK, *_cast(a, b)):
         for pair in zip_longest(_history(a, actor), _history(b, actor)):
             tick = min(side[0] for side in pair if side)
@@ -56,25 +56,27 @@ def parting(a: Scene, b: Scene) -> tuple[int | None, list[str]]:
     return last if parted else None, [it for it in parted if it and it not in (STAGE, CLOCK)]
 
 
-def differences(of: Callable[[Scene], Mapping[str, Any]], a: Scene, b: Scene) -> list[Difference]:
+def differences(
+    of: Callable[[WorldState], Mapping[str, Any]], a: WorldState, b: WorldState
+) -> list[Difference]:
     ours, theirs = of(a), of(b)
     pairs = (Difference(name, ours.get(name), theirs.get(name)) for name in {**ours, **theirs})
     return [it for it in pairs if it.a != it.b]
 
 
-def belief_differences(a: Scene, b: Scene) -> list[BeliefDifference]:
+def belief_differences(a: WorldState, b: WorldState) -> list[BeliefDifference]:
     """Those that only one world has come first."""
     found = []
     for holder in _cast(a, b):
 
-        def held(scene: Scene, holder: str = holder) -> dict[str, Any]:
+        def held(world: WorldState, holder: str = holder) -> dict[str, Any]:
             return {
-                it.row.claim.text: {
-                    "attitude": it.row.attitude,
+                it.record.claim.text: {
+                    "attitude": it.record.attitude,
                     "confidence": round(it.confidence, 9),
-                    "accessibility": it.row.accessibility,
+                    "accessibility": it.record.accessibility,
                 }
-                for it in scene.mind(holder).holdings.all()
+                for it in world.mind(holder).holdings.all()
             }
 
         found += [BeliefDifference(holder, it.name, it.a, it.b) for it in differences(held, a, b)]
@@ -88,27 +90,27 @@ def _ticks_by_name(times: Sequence[tuple[str, int]]) -> dict[str, list[int]]:
     return ticks
 
 
-def _places(scene: Scene) -> dict[str, str | None]:
-    return {name: it.space for name, it in sorted(scene.stage.positions.items())}
+def _places(world: WorldState) -> dict[str, str | None]:
+    return {name: it.space for name, it in sorted(world.stage.positions.items())}
 
 
-def _facts(scene: Scene) -> dict[str, str]:
-    facts = sorted(scene.stage.facts.values(), key=lambda it: it.order)
+def _facts(world: WorldState) -> dict[str, str]:
+    facts = sorted(world.stage.facts.values(), key=lambda it: it.order)
     return {it.claim.text: it.visibility for it in facts if it.is_true}
 
 
-def _side(scene: Scene) -> dict[str, Any]:
-    settings, progress = scene.stage.settings, scene.progress
+def _side(world: WorldState) -> dict[str, Any]:
+    settings, clock = world.stage.settings, world.clock
     return {
         "name": settings.name,
         "seed": settings.seed,
-        "tick": progress.tick,
-        "phase": progress.phase,
-        "digest": scene.mark.digest,
+        "tick": clock.tick,
+        "phase": clock.phase,
+        "digest": world.mark.digest,
     }
 
 
-def compared(a: Scene, b: Scene, parted_at: int | None) -> dict[str, Any]:
+def compared(a: WorldState, b: WorldState, parted_at: int | None) -> dict[str, Any]:
     return {
         "same": a.mark.digest == b.mark.digest,
         "parted_at": parted_at,

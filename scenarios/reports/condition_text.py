@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from ...actors.rules import conditions as is_
 from ...actors.state.claim_text import sentence
-from ...actors.state.world_state import Scene
+from ...actors.state.world_state import WorldState
 from ...actors.values.errors import EvenfallError
 from ..shared.words import DIMENSIONS
 
@@ -15,14 +15,14 @@ def _bounds(above: float | None, below: float | None) -> str:
     return " and ".join(words) or "set"
 
 
-def in_words(scene: Scene, condition: is_.Condition, nested: bool = False) -> str:
-    name = scene.stage.name_of
-    parts = [in_words(scene, part, nested=True) for part in condition.parts()]
+def in_words(world: WorldState, condition: is_.Condition, nested: bool = False) -> str:
+    name = world.stage.name_of
+    parts = [in_words(world, part, nested=True) for part in condition.parts()]
     match condition:
         case is_.EventCount(kind, threshold):
             return f"“{kind}” has happened " + ("once" if threshold == 1 else f"{threshold} times")
         case is_.TimeElapsed(seconds):
-            settings = scene.stage.settings
+            settings = world.stage.settings
             return f"{settings.timescale} {-(-seconds // settings.seconds_per_tick):.0f} has come"
         case is_.RelationshipIs(a, b, field, above, below):
             what = field.replace("_", " ")
@@ -31,7 +31,7 @@ def in_words(scene: Scene, condition: is_.Condition, nested: bool = False) -> st
             return f"{name(entity)}’s {DIMENSIONS[dimension.lower()]} is {_bounds(above, below)}"
         case is_.Holds(holder, claim, least):
             with suppress(EvenfallError):  # Under `not` or `any`, it may name what never was.
-                claim = sentence(scene.stage, scene.claim(claim))
+                claim = sentence(world.stage, world.claim(claim))
             return f"{name(holder)} holds “{claim}”" + (f" at {least:g} or more" if least else "")
         case is_.InSpace(entity, space):
             return f"{name(entity)} is in {name(space)}"

@@ -8,9 +8,17 @@ from typing import NamedTuple
 import msgspec
 
 from ...actors.rules.conditions import Condition
-from ...actors.state.clock_state import Phased
-from ...actors.state.log import CLOCK, Breached, EventFilter, Fired, Logged, Skipped, changes_of
-from ...actors.state.world_state import Scene
+from ...actors.state.clock_state import PhaseSet
+from ...actors.state.log import (
+    CLOCK,
+    Breached,
+    EventFilter,
+    EventRecord,
+    Fired,
+    Skipped,
+    changes_of,
+)
+from ...actors.state.world_state import WorldState
 from ...actors.values.convert import convert
 from ...actors.values.fields import RESERVED_EVENTS
 from ...actors.values.prose import on_one_line, unpacked
@@ -33,18 +41,18 @@ class Happening(NamedTuple):
     text: str
 
 
-def _all_milestones(scene: Scene) -> list[Milestone]:
+def _all_milestones(world: WorldState) -> list[Milestone]:
     """In order, beginning with the phase that the story opened in."""
-    _, opening = next(changes_of(scene.log, CLOCK, Phased))
-    reason = cache(lambda text: in_words(scene, convert(msgspec.json.decode(text), Condition)))
+    _, opening = next(changes_of(world.log, CLOCK, PhaseSet))
+    reason = cache(lambda text: in_words(world, convert(msgspec.json.decode(text), Condition)))
     fired = (
         Milestone(tick, note.phase, note.trigger, reason(note.condition))
-        for tick, note in scene.log.notes()
+        for tick, note in world.log.notes()
         if isinstance(note, Fired)
     )
     found = [Milestone(0, opening.phase)]
     # Firings are noted apart from the events, and those that set a phase say where they belong.
-    for _, event in scene.log.events(EventFilter(types=["phase"])):
+    for _, event in world.log.events(EventFilter(types=["phase"])):
         change = unpacked(event.payload)
         if change["trigger"] is None:
             found.append(Milestone(event.tick, change["phase"]))
@@ -58,13 +66,13 @@ def _all_milestones(scene: Scene) -> list[Milestone]:
 
 def milestones(scope: Scope, most: int) -> tuple[list[Milestone], int]:
     """At most so many, phases before other firings, and how many were left out."""
-    marks = [mark for mark in _all_milestones(scope.scene) if mark.tick >= scope.first]
+    marks = [mark for mark in _all_milestones(scope.world) if mark.tick >= scope.first]
     kept = sorted(range(len(marks)), key=lambda at: marks[at].phase is None)[:most]
     return [marks[at] for at in sorted(kept)], len(marks) - len(kept)
 
 
-def _line(scene: Scene, event: Logged) -> str:
-    name = scene.stage.name_of
+def _line(world: WorldState, event: EventRecord) -> str:
+    name = world.stage.name_of
     actors = [name(each) for each in (event.character or event.source, event.target) if each]
     who = " → ".join(actors) or ", ".join(map(name, sorted(event.seen)[:4]))
     if not actors and len(event.seen) > 4:
@@ -75,22 +83,22 @@ def _line(scene: Scene, event: Logged) -> str:
 
 
 def _all_happenings(scope: Scope) -> Iterator[Happening]:
-    scene, name = scope.scene, scope.scene.stage.name_of
+    world, name = scope.world, scope.world.stage.name_of
     wanted = {character.id for character in scope.who}
-    for tick, note in scene.log.notes():
+    for tick, note in world.log.notes():
         if isinstance(note, Breached) and (not wanted or wanted & {note.speaker, note.hearer}):
-            fact = scene.stage.facts.get(note.fact)
+            fact = world.stage.facts.get(note.fact)
             secret = f"the secret “{note.fact}”" if fact and fact.named else "a secret"
             yield Happening(
                 tick, "breach", f"{name(note.speaker)} let {secret} out to {name(note.hearer)}"
             )
         elif isinstance(note, Skipped) and note.origin != "turn":
             yield Happening(tick, "skipped", f"A {note.origin}’s {note.operation}: {note.reason}")
-    logged = (tally[5:] for tally in scene.stage.tallies if tally.startswith("type "))
+    logged = (tally[5:] for tally in world.stage.tallies if tally.startswith("type "))
     if types := sorted(set(logged) - RESERVED_EVENTS.keys()):  # Those are told elsewhere.
-        for _, event in scene.log.events(EventFilter(types=types)):
+        for _, event in world.log.events(EventFilter(types=types)):
             if not wanted or not wanted.isdisjoint(event.seen):
-                yield Happening(event.tick, event.type, _line(scene, event))
+                yield Happening(event.tick, event.type, _line(world, event))
 
 
 def happenings(scope: Scope, most: int) -> tuple[list[Happening], int]:

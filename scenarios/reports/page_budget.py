@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from ...actors.rules.holds import canon_on
 from ...actors.state.claims import Claim
-from ...actors.state.holdings import Dismissed, Held
+from ...actors.state.holdings import HoldingSet, TellingDismissed
 from ...actors.state.log import STAGE, changes_of
-from ...actors.state.stage import Canon, Entity
-from ..shared.timeline import spread
+from ...actors.state.stage import Entity, FactRecord
+from ..shared.timeline import sampled_ticks
 from .scope import Scope
 
 
-class Room(NamedTuple):
+class Budget(NamedTuple):
     """The most that a page takes of each thing. A strand is one character's hold on one claim."""
 
     characters: int = 40
@@ -31,8 +31,8 @@ class Room(NamedTuple):
     relationships: int = 40
     letters: int = 400
 
-    def halved(self) -> "Room":
-        return Room(*(max(2, most // 2) for most in self))
+    def halved(self) -> "Budget":
+        return Budget(*(max(2, most // 2) for most in self))
 
 
 class Choice(NamedTuple):
@@ -53,10 +53,10 @@ def _prominence(character: Entity) -> tuple[int, bool]:
     return int(number[1]) if number else 0, character.type not in ("persona", "user")
 
 
-def _cast(scope: Scope, room: Room) -> list[Entity]:
+def _cast(scope: Scope, budget: Budget) -> list[Entity]:
     if scope.who:
-        return scope.who[: room.named_characters]
-    first = sorted(scope.scene.stage.cast(), key=_prominence)[: room.characters]
+        return scope.who[: budget.named_characters]
+    first = sorted(scope.world.stage.cast(), key=_prominence)[: budget.characters]
     return sorted(first, key=lambda character: character.order)
 
 
@@ -64,23 +64,23 @@ def _heard_of(scope: Scope, holder: str) -> list[Claim]:
     """What a character held or dismissed within the scope, in the order that it first did."""
     found = {}
     if scope.first:
-        rows = scope.scene.at(scope.first - 1).mind(holder).holdings.rows
-        found = dict.fromkeys(row.claim for row in rows)
-    for tick, changes in scope.scene.log.changes(holder):
+        records = scope.world.at(scope.first - 1).mind(holder).holdings.records
+        found = dict.fromkeys(record.claim for record in records)
+    for tick, changes in scope.world.log.changes(holder):
         for change in changes if tick >= scope.first else ():
-            if isinstance(change, Held | Dismissed):
+            if isinstance(change, HoldingSet | TellingDismissed):
                 found[change.claim] = None
     return list(found)
 
 
-def choose(scope: Scope, room: Room, landmarks: Sequence[int]) -> Choice:
+def choose(scope: Scope, budget: Budget, landmarks: Sequence[int]) -> Choice:
     """Claims rank by whether they are disputed, then named, then by how many hold them."""
-    scene, cast = scope.scene, _cast(scope, room)
-    facts = [fact for _, fact in changes_of(scene.log, STAGE, Canon)]
+    world, cast = scope.world, _cast(scope, budget)
+    facts = [fact for _, fact in changes_of(world.log, STAGE, FactRecord)]
     holders, holders_shown = Counter[Claim](), Counter[Claim]()
     shown = {character.id for character in cast}
     place = dict.fromkeys((fact.claim for fact in facts), 1 << 30)
-    for character in scope.who or scene.stage.cast():
+    for character in scope.who or world.stage.cast():
         for position, claim in enumerate(_heard_of(scope, character.id)):
             holders[claim] += 1
             holders_shown[claim] += character.id in shown
@@ -90,22 +90,22 @@ def choose(scope: Scope, room: Room, landmarks: Sequence[int]) -> Choice:
     versions = Counter(claim.topic for claim in place)
 
     def rank(claim: Claim) -> tuple[int, ...]:
-        disputed = versions[claim.topic] > 1 or canon_on(scene.stage, claim)[0] == "contradicts"
+        disputed = versions[claim.topic] > 1 or canon_on(world.stage, claim)[0] == "contradicts"
         plain = claim.depth > 0, not disputed, claim not in named, not holders_shown[claim]
         return *plain, -holders[claim], place[claim]
 
     chosen: set[Claim] = set()
     strands = 0
-    for claim in sorted(place, key=rank)[: room.claims]:
+    for claim in sorted(place, key=rank)[: budget.claims]:
         cost = len(cast) if claim in public else holders_shown[claim]
-        if strands + cost <= room.strands:
+        if strands + cost <= budget.strands:
             chosen.add(claim)
             strands += cost
 
     # Versions of one matter stand together, and what others are thought to think comes last.
     topics = {topic: order for order, topic in enumerate(versions)}
     claims = sorted(filter(chosen.__contains__, place), key=lambda it: (it.depth, topics[it.topic]))
-    stops = max(2, min(room.stops, room.points // max(1, strands)))
-    ticks = {scope.first + tick for tick in spread(scope.last - scope.first, stops)}
+    stops = max(2, min(budget.stops, budget.points // max(1, strands)))
+    ticks = {scope.first + tick for tick in sampled_ticks(scope.last - scope.first, stops)}
     ticks.update(list(dict.fromkeys(landmarks))[: stops // 4])
     return Choice(cast, claims, sorted(ticks), public & chosen, strands, len(place) - len(chosen))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ...actors.operations.why import ChainLink, chain_from
 from ...actors.state.claims import Claim
-from ...actors.state.holdings import Ended, Held, Source
-from ...actors.state.world_state import Scene
+from ...actors.state.holdings import HoldingEnded, HoldingSet, Source
+from ...actors.state.world_state import WorldState
 
 
 class Acquisition(NamedTuple):
@@ -25,15 +25,17 @@ class Node(NamedTuple):
     parent: int | None
 
 
-class Grapevine:
+class Spread:
     """One pass over every character's history, for some claims and at some ticks."""
 
-    def __init__(self, scene: Scene, claims: Sequence[Claim], ticks: Sequence[int], room: int):
+    def __init__(
+        self, world: WorldState, claims: Sequence[Claim], ticks: Sequence[int], budget: int
+    ):
         """`room` is how many acquisitions to remember for each claim."""
         self.nodes: list[Node] = []
         self.endings: dict[Acquisition, tuple[int, str]] = {}
         self.totals = {claim.text: 0 for claim in claims}
-        self._scene, self._ticks, self._room = scene, ticks, room
+        self._world, self._ticks, self._budget = world, ticks, budget
         self._claims = {claim.text: claim for claim in claims}
         self._index: dict[Acquisition, int] = {}
         self._earliest: dict[str, list[Acquisition]] = {claim.text: [] for claim in claims}
@@ -50,17 +52,22 @@ class Grapevine:
                 self._gains[claim][bisect_left(self._ticks, start)] += 1
                 self._gains[claim][bisect_left(self._ticks, until)] -= 1
 
-        for tick, changes in self._scene.log.changes(holder):
+        for tick, changes in self._world.log.changes(holder):
             for change in changes:
-                if isinstance(change, Held) and (text := change.row.claim.text) in self._claims:
+                if (
+                    isinstance(change, HoldingSet)
+                    and (text := change.record.claim.text) in self._claims
+                ):
                     had = sources.setdefault(text, [])
-                    if not had or had[-1].source != change.row.source:
-                        had.append(self._note(Acquisition(holder, text, change.row.source)))
-                    if change.row.accessibility == "available":
+                    if not had or had[-1].source != change.record.source:
+                        had.append(self._note(Acquisition(holder, text, change.record.source)))
+                    if change.record.accessibility == "available":
                         since.setdefault(text, tick)
                     else:
                         count(text, tick)
-                elif isinstance(change, Ended) and (text := change.claim.text) in self._claims:
+                elif (
+                    isinstance(change, HoldingEnded) and (text := change.claim.text) in self._claims
+                ):
                     count(text, tick)
                     self.endings.update(dict.fromkeys(sources.pop(text), (tick, change.change)))
         for text in list(since):
@@ -71,7 +78,7 @@ class Grapevine:
         self.totals[acquisition.claim] += 1
         kept = self._earliest[acquisition.claim]
         kept.append(acquisition)
-        if len(kept) > 2 * self._room:
+        if len(kept) > 2 * self._budget:
             kept[:] = self._first(kept)
         return acquisition
 
@@ -82,7 +89,7 @@ class Grapevine:
             source = acquisition.source
             return source.how != "told", source.tick < self._ticks[0], source.tick
 
-        return sorted(acquisitions, key=rank)[: self._room]
+        return sorted(acquisitions, key=rank)[: self._budget]
 
     def holders(self, claim: Claim) -> list[int]:
         """How many had that very claim within reach, at each tick."""
@@ -93,7 +100,7 @@ class Grapevine:
         if (known := self._index.get(Acquisition(holder, claim.text, source))) is not None:
             return known
         new: list[tuple[Acquisition, ChainLink]] = []
-        for link in chain_from(self._scene, holder, claim, source):
+        for link in chain_from(self._world, holder, claim, source):
             how = Source(link.how, link.tick, link.event, link.speaker)
             acquisition = Acquisition(link.holder, link.claim, how)
             if (known := self._index.get(acquisition)) is not None:

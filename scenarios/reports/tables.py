@@ -11,11 +11,11 @@ from ...actors.operations.memories import Memory, memory_fields
 from ...actors.operations.relationships import Relationship, relationship_of
 from ...actors.rules.holds import canon_on
 from ...actors.state.claim_text import sentence
-from ...actors.state.holdings import Ended, Held, Row
+from ...actors.state.holdings import HoldingEnded, HoldingRecord, HoldingSet
 from ...actors.state.log import STAGE, EventFilter, changes_of
-from ...actors.state.mind import Bond, Remembered
-from ...actors.state.stage import Canon, Dropped, Stage
-from ..shared.timeline import Step, steps
+from ...actors.state.mind import MemoryRecord, RelationshipRecord
+from ...actors.state.stage import FactDropped, FactRecord, Stage
+from ..shared.timeline import TickState, steps
 from .scope import Scope
 
 Rows = Iterator[Sequence[Any]]
@@ -27,27 +27,29 @@ class Table(NamedTuple):
 
 
 def _everyone(scope: Scope) -> list[str]:
-    return [character.id for character in scope.who or scope.scene.stage.cast()]
+    return [character.id for character in scope.who or scope.world.stage.cast()]
 
 
-def _every_tick(scope: Scope, holder: str) -> Iterator[Step]:
-    return steps(scope.scene, holder, range(scope.first, scope.last + 1))
+def _every_tick(scope: Scope, holder: str) -> Iterator[TickState]:
+    return steps(scope.world, holder, range(scope.first, scope.last + 1))
 
 
 def _canons(scope: Scope) -> list[Stage]:
     """For each tick, a stage that has only the facts."""
     canons, canon = list[Stage](), Stage()
-    for tick, changes in scope.scene.log.changes(STAGE):
+    for tick, changes in scope.world.log.changes(STAGE):
         canons += [canon] * (tick - len(canons))
-        if facts := [change for change in changes if isinstance(change, Canon | Dropped)]:
+        if facts := [change for change in changes if isinstance(change, FactRecord | FactDropped)]:
             canon = canon.after(facts)
     return canons + [canon] * (scope.last + 1 - len(canons))
 
 
 def _holdings(scope: Scope) -> Rows:
-    canons, said = _canons(scope), cache(partial(sentence, scope.scene.stage))
+    canons, said = _canons(scope), cache(partial(sentence, scope.world.stage))
 
-    def line(tick: int, holder: str, row: Row, state: str, confidence: float | None) -> Any:
+    def line(
+        tick: int, holder: str, row: HoldingRecord, state: str, confidence: float | None
+    ) -> Any:
         claim, source = row.claim, row.source
         return (
             tick, holder, claim.text, state, confidence, canon_on(canons[tick], claim)[0],
@@ -57,28 +59,30 @@ def _holdings(scope: Scope) -> Rows:
         )  # fmt: skip
 
     for holder in _everyone(scope):
-        latest: dict[str, Row] = {}
+        latest: dict[str, HoldingRecord] = {}
         for tick, mind, changes in _every_tick(scope, holder):
             for when, change in changes:
-                if isinstance(change, Held):
-                    latest[change.row.claim.text] = change.row
-                elif isinstance(change, Ended) and when == tick:
+                if isinstance(change, HoldingSet):
+                    latest[change.record.claim.text] = change.record
+                elif isinstance(change, HoldingEnded) and when == tick:
                     yield line(tick, holder, latest[change.claim.text], change.change, None)
-            for row, confidence in zip(mind.holdings.rows, mind.holdings.confidence, strict=True):
+            for row, confidence in zip(
+                mind.holdings.records, mind.holdings.confidence, strict=True
+            ):
                 yield line(tick, holder, row, row.accessibility, confidence)
 
 
 def _events(scope: Scope) -> Rows:
     wanted = {character.id for character in scope.who}
-    for _, event in scope.scene.log.events(EventFilter()):
+    for _, event in scope.world.log.events(EventFilter()):
         if event.tick >= scope.first and not (wanted and wanted.isdisjoint(event.seen)):
             yield attrs.astuple(event_of(event), recurse=False)
 
 
 def _memories(scope: Scope) -> Rows:
     for holder in _everyone(scope):
-        latest = {it.id: it for _, it in changes_of(scope.scene.log, holder, Remembered)}
-        living = scope.scene.mind(holder).memories
+        latest = {it.id: it for _, it in changes_of(scope.world.log, holder, MemoryRecord)}
+        living = scope.world.mind(holder).memories
         for name, memory in latest.items():
             if memory.tick >= scope.first:
                 yield (memory.tick, *memory_fields(holder, living.get(name, memory)))
@@ -87,9 +91,14 @@ def _memories(scope: Scope) -> Rows:
 def _relationships(scope: Scope) -> Rows:
     for holder in _everyone(scope):
         for tick, mind, changes in _every_tick(scope, holder):
-            changed = {change.toward for _, change in changes if isinstance(change, Bond)}
-            for bond in sorted(map(mind.bonds.__getitem__, changed), key=lambda bond: bond.order):
-                yield (tick, holder, *attrs.astuple(relationship_of(bond)))
+            changed = {
+                change.toward for _, change in changes if isinstance(change, RelationshipRecord)
+            }
+            for relationship in sorted(
+                map(mind.relationships.__getitem__, changed),
+                key=lambda relationship: relationship.order,
+            ):
+                yield (tick, holder, *attrs.astuple(relationship_of(relationship)))
 
 
 _HOLDING = (

@@ -9,28 +9,28 @@ from ...actors.state.claim_text import sentence
 from ...actors.state.claims import Claim, claim_of
 from ...actors.state.log import STAGE, changes_of
 from ...actors.state.stage import SPACES, Entity, Stage
-from ...actors.state.world_state import Scene
+from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
 from ...actors.values.times import to_iso
 from ..shared.words import counted, listed
-from .character_data import Painter, Phrases, runs
+from .character_data import CharacterData, Phrases, runs
 from .event_data import happenings, milestones
-from .page_budget import Choice, Room, choose
+from .page_budget import Budget, Choice, choose
 from .scope import Scope
-from .spread_data import Grapevine
+from .spread_data import Spread
 
 
-def _surveyed(scene: Scene, choice: Choice, room: Room) -> Grapevine:
-    share = max(1, room.tellings // max(1, len(choice.claims)))
-    vine = Grapevine(scene, choice.claims, choice.ticks, share)
+def _surveyed(world: WorldState, choice: Choice, budget: Budget) -> Spread:
+    share = max(1, budget.tellings // max(1, len(choice.claims)))
+    spread = Spread(world, choice.claims, choice.ticks, share)
     retired: dict[str, int] = {}
-    if any(character.retired for character in scene.stage.cast()):
-        for tick, entity in changes_of(scene.log, STAGE, Entity):
+    if any(character.retired for character in world.stage.cast()):
+        for tick, entity in changes_of(world.log, STAGE, Entity):
             if entity.retired:
                 retired.setdefault(entity.id, tick)
-    for character in scene.stage.cast():
-        vine.survey(character.id, retired.get(character.id))
-    return vine
+    for character in world.stage.cast():
+        spread.survey(character.id, retired.get(character.id))
+    return spread
 
 
 def _standing(stage: Stage, claim: Claim, said: Phrases) -> list[Any]:
@@ -41,10 +41,12 @@ def _standing(stage: Stage, claim: Claim, said: Phrases) -> list[Any]:
     return [verdict, own[-1].visibility if own else None, instead]
 
 
-def _tellings(vine: Grapevine, said: Phrases, disbelieved: set[int]) -> list[list[Any]]:
+def _tellings(spread: Spread, said: Phrases, disbelieved: set[int]) -> list[list[Any]]:
     found = []
-    for index, (acquisition, link, parent) in enumerate(vine.nodes):
-        ending = (link.tick, "dismissed") if index in disbelieved else vine.endings.get(acquisition)
+    for index, (acquisition, link, parent) in enumerate(spread.nodes):
+        ending = (
+            (link.tick, "dismissed") if index in disbelieved else spread.endings.get(acquisition)
+        )
         twist = "lie" if link.lie else "misremembered" if link.mutated_from else None
         found.append(
             [
@@ -78,7 +80,7 @@ def _spaces(stages: Sequence[Stage], cast: Sequence[Entity], most: int) -> list[
 
 
 def _omissions(scope: Scope, choice: Choice, counts: dict[tuple[str, ...], int]) -> Iterator[str]:
-    stage = scope.scene.stage
+    stage = scope.world.stage
     cast, unit, span = len(stage.cast()), stage.settings.timescale, scope.last - scope.first + 1
     if len(choice.cast) < cast:
         yield (
@@ -94,51 +96,53 @@ def _omissions(scope: Scope, choice: Choice, counts: dict[tuple[str, ...], int])
         yield f"There was no room for {listed(lost)}. The commands ask and export have them."
 
 
-def world_data(scope: Scope, room: Room) -> dict[str, Any]:
-    scene, stage = scope.scene, scope.scene.stage
-    marks, marks_left_out = milestones(scope, room.phases)
-    choice = choose(scope, room, [mark.tick for mark in marks])
-    moments = [(it.stage, it.progress.phase) for it in map(scene.at, choice.ticks)]
+def world_data(scope: Scope, budget: Budget) -> dict[str, Any]:
+    world, stage = scope.world, scope.world.stage
+    marks, marks_left_out = milestones(scope, budget.phases)
+    choice = choose(scope, budget, [mark.tick for mark in marks])
+    moments = [(it.stage, it.clock.phase) for it in map(world.at, choice.ticks)]
     stages = [each for each, _ in moments]
-    vine = _surveyed(scene, choice, room)
-    painter = Painter(scene, choice, stages, vine, room)
-    cast = [painter.portrait(character) for character in choice.cast]
-    vine.add_the_rest()
+    spread = _surveyed(world, choice, budget)
+    characters = CharacterData(world, choice, stages, spread, budget)
+    cast = [characters.data_of(character) for character in choice.cast]
+    spread.add_the_rest()
 
     said = Phrases((claim.text, row) for row, claim in enumerate(choice.claims))
     topics = Phrases()
     drawn = Counter(
-        node.link.claim for at, node in enumerate(vine.nodes) if at not in painter.disbelieved
+        node.link.claim for at, node in enumerate(spread.nodes) if at not in characters.disbelieved
     )
     rows: list[dict[str, Any]] = [
         {
             "topic": topics[claim.topic],
             "canon": runs(_standing(each, claim, said) for each in stages),
-            "holders": runs(vine.holders(claim)),
-            "undrawn": max(0, vine.totals[claim.text] - drawn[claim.text]),
+            "holders": runs(spread.holders(claim)),
+            "undrawn": max(0, spread.totals[claim.text] - drawn[claim.text]),
         }
         for claim in choice.claims
     ]
-    tellings = _tellings(vine, said, painter.disbelieved)
-    spaces = _spaces(stages, choice.cast, room.spaces)
-    events, events_left_out = happenings(scope, room.events)
+    tellings = _tellings(spread, said, characters.disbelieved)
+    spaces = _spaces(stages, choice.cast, budget.spaces)
+    events, events_left_out = happenings(scope, budget.events)
     left_out: dict[tuple[str, ...], int] = {
         ("claim",): choice.claims_left_out,
         ("link of the trees", "links of the trees"): sum(row["undrawn"] for row in rows),
-        ("line of history", "lines of history"): painter.notes_left_out,
-        ("relationship",): painter.relationships_left_out,
+        ("line of history", "lines of history"): characters.notes_left_out,
+        ("relationship",): characters.relationships_left_out,
         ("event",): events_left_out,
         ("phase or firing", "phases and firings"): marks_left_out,
         ("space",): len(stage.in_order(SPACES)) - len(spaces),
     }
     mentioned = {each.id for each in choice.cast}
-    mentioned.update(node.link.holder for node in vine.nodes)
-    mentioned.update(node.link.speaker for node in vine.nodes if node.link.speaker)
-    mentioned.update(bond["toward"] for portrait in cast for bond in portrait["bonds"])
+    mentioned.update(node.link.holder for node in spread.nodes)
+    mentioned.update(node.link.speaker for node in spread.nodes if node.link.speaker)
+    mentioned.update(
+        relationship["toward"] for each in cast for relationship in each["bonds"]
+    )
     mentioned.update(space.id for space in stage.in_order(SPACES))
 
     def short(text: str) -> str:
-        return clip(text, room.letters)
+        return clip(text, budget.letters)
 
     return {
         "title": stage.settings.name or "A saved world",
@@ -150,9 +154,9 @@ def world_data(scope: Scope, room: Room) -> dict[str, Any]:
         "ticks": choice.ticks,
         "times": [to_iso(stage.settings.time_ms(tick)) for tick in choice.ticks],
         "phase": runs(phase for _, phase in moments),
-        "environment": runs(_surroundings(each, room.letters) for each in stages),
+        "environment": runs(_surroundings(each, budget.letters) for each in stages),
         "milestones": [
-            mark._replace(reason=mark.reason and clip(mark.reason, 2 * room.letters))._asdict()
+            mark._replace(reason=mark.reason and clip(mark.reason, 2 * budget.letters))._asdict()
             for mark in marks
         ],
         "events": [[tick, kind, short(text)] for tick, kind, text in events],
@@ -162,7 +166,7 @@ def world_data(scope: Scope, room: Room) -> dict[str, Any]:
         "rows": rows,
         "claims": [[short(text), short(sentence(stage, claim_of(text)))] for text in said],
         "tellings": tellings,
-        "phrases": list(painter.phrases),
+        "phrases": list(characters.phrases),
     }
 
 

@@ -6,7 +6,7 @@ from ...actors.values.errors import InvalidError, TooLargeError
 from ...runtime.checked_path import PathLike
 from ...runtime.saved_world import SavedWorld, moment_of
 from ..shared.safe_write import check_target, replacing
-from .page_budget import Room
+from .page_budget import Budget
 from .render import render
 from .scope import scope_of
 from .world_data import world_data
@@ -29,16 +29,16 @@ def write_report(
     if not isinstance(world, SavedWorld):
         raise InvalidError("write_report takes a saved world, from `read_world` or `run`.")
     moment = moment_of(world)
-    check_target(path, moment.archive.path)
-    scope, room = scope_of(moment, who or (), since, until), Room()
+    check_target(path, moment.reader.path)
+    scope, budget = scope_of(moment, who or (), since, until), Budget()
     while True:
-        data = world_data(scope, room)
+        data = world_data(scope, budget)
         page = render("world.html", {}, story=data)
         if len(page.encode(errors="backslashreplace")) <= MOST_BYTES:
             break
-        if room == room.halved():
+        if budget == budget.halved():
             raise TooLargeError("this world does not fit on a page. `evenfall export` has it all.")
-        room = room.halved()
+        budget = budget.halved()
     with replacing(path) as file:
         file.write(page)
     return list(data["leftOut"])

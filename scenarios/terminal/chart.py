@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from ...actors.state.holdings import Ended
-from ...actors.state.mind import Mood, Remembered
+from ...actors.state.holdings import HoldingEnded
+from ...actors.state.mind import EmotionRecord, MemoryRecord
 from ...actors.state.stage import Entity
-from ...actors.state.world_state import Scene
+from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
 from ...actors.values.fields import GENERATED_ID
-from ..shared.timeline import Cell, spread, steps, strands
+from ..shared.timeline import Cell, sampled_ticks, steps, strands
 from ..shared.words import DIMENSIONS, counted, visible
 from .narration import SMALL_CAST
 from .sheet import Piece, Sheet, padded, wrapped
@@ -48,14 +48,14 @@ def _bar(share: float, figure: str, style: str) -> _Mark:
 class _Grid:
     """Columns have figures if they all fit, or with `figured`. They are sampled as they must be."""
 
-    def __init__(self, sheet: Sheet, scene: Scene, *, figured: bool) -> None:
-        self.sheet, self.unit = sheet, scene.stage.settings.timescale
-        last = scene.progress.tick
+    def __init__(self, sheet: Sheet, world: WorldState, *, figured: bool) -> None:
+        self.sheet, self.unit = sheet, world.stage.settings.timescale
+        last = world.clock.tick
         self.figured = figured or _LEAST_LABELS + _FIGURED * (last + 1) <= sheet.width
         room = sheet.width - (0 if self.figured else _LAST)
         self.step = _FIGURED if self.figured else max(3, len(str(last)) + 1)
         labels = _LEAST_LABELS if self.figured else min(_LABELS, room * 2 // 5)
-        self.ticks = spread(last, max(2, (room - labels) // self.step))
+        self.ticks = sampled_ticks(last, max(2, (room - labels) // self.step))
         self.labels = min(_LABELS + 14, room - self.step * len(self.ticks))
 
     def head(self, title: str) -> None:
@@ -82,18 +82,18 @@ class _Grid:
         self.sheet.say(text, "dim", lead="  ")
 
 
-def chart(sheet: Sheet, scene: Scene) -> None:
-    cast = scene.stage.cast()
-    grid = _Grid(sheet, scene, figured=len(cast) > SMALL_CAST)
+def chart(sheet: Sheet, world: WorldState) -> None:
+    cast = world.stage.cast()
+    grid = _Grid(sheet, world, figured=len(cast) > SMALL_CAST)
     if len(cast) <= SMALL_CAST:
-        beliefs = {each.name: _beliefs(scene, each.id, grid.ticks) for each in cast}
+        beliefs = {each.name: _beliefs(world, each.id, grid.ticks) for each in cast}
         _by_character(grid, "Beliefs", "confidence", beliefs)
-        keepers = cast if scene.stage.tallies.get("memory") else ()
-        memories = {each.name: _memories(scene, each.id, grid.ticks) for each in keepers}
+        keepers = cast if world.stage.tallies.get("memory") else ()
+        memories = {each.name: _memories(world, each.id, grid.ticks) for each in keepers}
         _by_character(grid, "Memories", "salience", memories)
     else:
-        _spread_of_claims(grid, scene, cast)
-    _moods(grid, scene, [each for each in cast if scene.mind(each.id).mood])
+        _spread_of_claims(grid, world, cast)
+    _moods(grid, world, [each for each in cast if world.mind(each.id).emotion])
 
 
 def _mark_of(cell: Cell | None) -> _Mark:
@@ -106,16 +106,16 @@ def _mark_of(cell: Cell | None) -> _Mark:
     return _bar(cell.confidence or 0, figure, "cyan")
 
 
-def _beliefs(scene: Scene, holder: str, ticks: Sequence[int]) -> list[_Row]:
-    return [(claim.text, cells) for claim, cells in strands(scene, holder, ticks)]
+def _beliefs(world: WorldState, holder: str, ticks: Sequence[int]) -> list[_Row]:
+    return [(claim.text, cells) for claim, cells in strands(world, holder, ticks)]
 
 
-def _memories(scene: Scene, holder: str, ticks: Sequence[int]) -> list[_Row]:
+def _memories(world: WorldState, holder: str, ticks: Sequence[int]) -> list[_Row]:
     """A memory goes by its id, or by its first words if the id was generated."""
     rows: dict[str, _Row] = {}
-    for index, (_, mind, changes) in enumerate(steps(scene, holder, ticks)):
+    for index, (_, mind, changes) in enumerate(steps(world, holder, ticks)):
         for _, memory in changes:
-            if isinstance(memory, Remembered):
+            if isinstance(memory, MemoryRecord):
                 is_named = not GENERATED_ID.fullmatch(memory.id)
                 label = memory.id if is_named else clip(memory.content.text, 26)
                 cells = rows.setdefault(memory.id, (label, [None] * len(ticks)))[1]
@@ -145,18 +145,20 @@ def _by_character(grid: _Grid, title: str, measure: str, cast: dict[str, list[_R
     grid.note(", ".join([f"{_BARS[::3]} {measure}", *key]))
 
 
-def _spread_of_claims(grid: _Grid, scene: Scene, cast: Sequence[Entity]) -> None:
+def _spread_of_claims(grid: _Grid, world: WorldState, cast: Sequence[Entity]) -> None:
     holders = [Counter[str]() for _ in grid.ticks]
     withheld, forgotten = [0] * len(grid.ticks), [0] * len(grid.ticks)
     for character in cast:
         lost = 0
-        for index, (_, mind, changes) in enumerate(steps(scene, character.id, grid.ticks)):
-            rows = mind.holdings.rows
+        for index, (_, mind, changes) in enumerate(steps(world, character.id, grid.ticks)):
+            rows = mind.holdings.records
             if mind.hidden:
                 rows = [row for row in rows if row.accessibility == "available"]
-                lost += sum(isinstance(it, Ended) and it.change == "forgotten" for _, it in changes)
+                lost += sum(
+                    isinstance(it, HoldingEnded) and it.change == "forgotten" for _, it in changes
+                )
             holders[index].update(map(attrgetter("claim.text"), rows))
-            withheld[index] += len(mind.holdings.rows) - len(rows)
+            withheld[index] += len(mind.holdings.records) - len(rows)
             forgotten[index] += lost
     if not any((*holders, *withheld, *forgotten)):
         return
@@ -194,10 +196,10 @@ def _briefly(count: int) -> str:
     return f"{count // 1000}k" if count < 1_000_000 else f"{count / 1e6:.2g}M"
 
 
-def _moods(grid: _Grid, scene: Scene, moved: Sequence[Entity]) -> None:
+def _moods(grid: _Grid, world: WorldState, moved: Sequence[Entity]) -> None:
     if not moved:
         return
-    courses = {each.name: list(_course(scene, each, grid.ticks)) for each in moved}
+    courses = {each.name: list(_course(world, each, grid.ticks)) for each in moved}
     if len(moved) > _MOST_MOODS:
         means = list(map(_mean, zip(*courses.values(), strict=True)))
         courses = {f"The mean of the {len(moved):,} whose moods moved": means}
@@ -214,9 +216,11 @@ def _signed(value: float) -> str:
     return f"{value:+.2f}".replace("0.", ".").replace("1.00", "1.0").replace("+.00", " .00")
 
 
-def _course(scene: Scene, character: Entity, ticks: Sequence[int]) -> Iterator[Mood]:
-    return (step.mind.mood or character.baseline for step in steps(scene, character.id, ticks))
+def _course(world: WorldState, character: Entity, ticks: Sequence[int]) -> Iterator[EmotionRecord]:
+    return (step.mind.emotion or character.baseline for step in steps(world, character.id, ticks))
 
 
-def _mean(moods: Sequence[Mood]) -> Mood:
-    return Mood(*(fsum(getattr(it, key) for it in moods) / len(moods) for key in DIMENSIONS))
+def _mean(moods: Sequence[EmotionRecord]) -> EmotionRecord:
+    return EmotionRecord(
+        *(fsum(getattr(it, key) for it in moods) / len(moods) for key in DIMENSIONS)
+    )

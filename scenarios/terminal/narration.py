@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 from ...actors.definition.scenario import Scenario
 from ...actors.state.claim_text import sentence
 from ...actors.state.claims import Claim
-from ...actors.state.holdings import Dismissed, Ended, Held
-from ...actors.state.log import Breached, EventFilter, Fired, Logged, Skipped
-from ...actors.state.mind import Remembered
-from ...actors.state.world_state import Scene
+from ...actors.state.holdings import HoldingEnded, HoldingSet, TellingDismissed
+from ...actors.state.log import Breached, EventFilter, EventRecord, Fired, Skipped
+from ...actors.state.mind import MemoryRecord
+from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
 from ...actors.values.prose import Prose, as_text, text_of, unpacked
-from ..shared.timeline import spread
+from ..shared.timeline import sampled_ticks
 from ..shared.words import counted, listed
 from .sheet import Sheet
 
@@ -71,7 +71,7 @@ class _Line(NamedTuple):
     tick: int
     order: int
     kind: str
-    what: str | Logged
+    what: str | EventRecord
 
 
 def skip_sentence(note: Skipped, scenario: Scenario) -> str:
@@ -82,13 +82,13 @@ def skip_sentence(note: Skipped, scenario: Scenario) -> str:
     return f"{whose} `{note.operation}` was skipped: {note.reason}"
 
 
-def narrate(sheet: Sheet, scene: Scene, scenario: Scenario) -> None:
+def narrate(sheet: Sheet, world: WorldState, scenario: Scenario) -> None:
     """All of a short story. Of a long one, the turning points, and a count of the rest."""
-    narrator = _Narrator(scene, scenario)
-    lines, last = narrator.lines(), scene.progress.tick
+    narrator = _Narrator(world, scenario)
+    lines, last = narrator.lines(), world.clock.tick
     in_full = len(lines) <= _MOST_LINES
-    ends = range(last + 1) if in_full else spread(last, _MOST_SPANS + 1)
-    unit, shown = scene.stage.settings.timescale, Counter[str]()
+    ends = range(last + 1) if in_full else sampled_ticks(last, _MOST_SPANS + 1)
+    unit, shown = world.stage.settings.timescale, Counter[str]()
     for index, group in groupby(lines, lambda line: bisect_left(ends, line.tick)):
         first, final = ends[index - 1] + 1 if index else 0, ends[index]
         span = f"{first:,}" if first == final else f"{first:,} to {final:,}"
@@ -108,7 +108,7 @@ def narrate(sheet: Sheet, scene: Scene, scenario: Scenario) -> None:
             sheet.say(listed(counts, len(counts)) + ".", lead=("  in all   ", "dim"))
 
 
-def _kind_of(event: Logged) -> str:
+def _kind_of(event: EventRecord) -> str:
     if event.told:
         return "tell" if event.told.basis else "lie"
     if event.type in ("move", "phase"):
@@ -130,8 +130,8 @@ def _details(payload: Mapping[str, Any]) -> str:
 
 
 class _Narrator:
-    def __init__(self, scene: Scene, scenario: Scenario) -> None:
-        self.scene, self.scenario, self.name = scene, scenario, scene.stage.name_of
+    def __init__(self, world: WorldState, scenario: Scenario) -> None:
+        self.world, self.scenario, self.name = world, scenario, world.stage.name_of
         self.places: dict[str | None, int] = {}
         self.responses: dict[tuple[str | None, str], str] = {}
         """What became of a telling, by its event and its hearer."""
@@ -139,9 +139,9 @@ class _Narrator:
         """The secrets given away, by tick, speaker and hearer."""
 
     def lines(self) -> list[_Line]:
-        lines, cast = list[_Line](), self.scene.stage.cast()
+        lines, cast = list[_Line](), self.world.stage.cast()
         followed = cast if len(cast) <= SMALL_CAST else ()
-        for key, event in self.scene.log.events(EventFilter()):
+        for key, event in self.world.log.events(EventFilter()):
             kind = _kind_of(event)
             may_be_shown = len(lines) < _MOST_LINES or kind in _TURNING_POINTS
             lines.append(_Line(event.tick, key, kind, event if may_be_shown else ""))
@@ -151,14 +151,14 @@ class _Narrator:
         phases = {
             (line.tick, unpacked(line.what.payload)["trigger"]): line.order
             for line in lines
-            if line.kind == "phase" and isinstance(line.what, Logged)
+            if line.kind == "phase" and isinstance(line.what, EventRecord)
         }
         firings: list[_Line] = []
-        for tick, note in self.scene.log.notes():
+        for tick, note in self.world.log.notes():
             if isinstance(note, Skipped):
                 kind = "refused" if note.origin == "turn" else "skipped"
                 lines.append(_Line(tick, _CLOSE, kind, skip_sentence(note, self.scenario)))
-            elif isinstance(note, Breached) and (fact := self.scene.stage.facts.get(note.fact)):
+            elif isinstance(note, Breached) and (fact := self.world.stage.facts.get(note.fact)):
                 self.breaches.setdefault((tick, note.speaker, note.hearer), []).append(fact.claim)
             elif isinstance(note, Fired) and note.phase is None:
                 firings.append(_Line(tick, _CLOSE, "trigger", f"{note.trigger} fired."))
@@ -175,7 +175,7 @@ class _Narrator:
 
     def worded(self, lines: Sequence[_Line]) -> Iterator[tuple[int, str, str]]:
         """The moves between two turning points are one line, where the last of them falls."""
-        moves: list[Logged] = []
+        moves: list[EventRecord] = []
         for index, (tick, _, kind, what) in enumerate(lines):
             if isinstance(what, str):
                 yield tick, kind, what
@@ -189,12 +189,12 @@ class _Narrator:
                     moves = []
 
     def _said(self, claim: Claim, wording: Prose | None = None) -> str:
-        return _quoted(sentence(self.scene.stage, claim, wording))
+        return _quoted(sentence(self.world.stage, claim, wording))
 
     def _names(self, ids: Sequence[str]) -> str:
         return listed([self.name(each) for each in ids])
 
-    def _event(self, kind: str, event: Logged) -> str:
+    def _event(self, kind: str, event: EventRecord) -> str:
         content, payload = (
             clip(text_of(event.content) or "", _LONGEST_TEXT),
             unpacked(event.payload),
@@ -218,7 +218,7 @@ class _Narrator:
         target = f" to {self.name(event.target)}" if event.target else ""
         return f"“{event.type}”{source}{target or where}{_details(payload)}."
 
-    def _telling(self, event: Logged) -> str:
+    def _telling(self, event: EventRecord) -> str:
         told, hearers = event.told, event.participants
         assert told and event.source
         verb = "tells" if told.basis else "lies to"
@@ -234,7 +234,7 @@ class _Narrator:
         doubters = [who for who, it in zip(hearers, responses, strict=True) if it == "dismissed"]
         return f"{text} (dismissed by {self._names(doubters)})." if doubters else f"{text}."
 
-    def _moves(self, events: Sequence[Logged]) -> str:
+    def _moves(self, events: Sequence[EventRecord]) -> str:
         """Those with one goal go together, but a mover's second move comes after its first."""
         movers: dict[tuple[int, str | None, bool], list[str]] = {}
         legs = Counter[str]()
@@ -254,17 +254,17 @@ class _Narrator:
     def _inner_life(self, holder: str) -> Iterator[_Line]:
         """What a character began with is in the chart, and is not told."""
         who, reach = self.name(holder), dict[str, str]()
-        versions: dict[str, Remembered] = {}
-        for tick, changes in self.scene.log.changes(holder):
+        versions: dict[str, MemoryRecord] = {}
+        for tick, changes in self.world.log.changes(holder):
             for change in changes:
-                if isinstance(change, Dismissed):
+                if isinstance(change, TellingDismissed):
                     self.responses[change.cause.event, holder] = "dismissed"
-                elif isinstance(change, Held):
-                    order, text = self._held(holder, change, reach.get(change.row.claim.text))
-                    reach[change.row.claim.text] = change.row.accessibility
+                elif isinstance(change, HoldingSet):
+                    order, text = self._held(holder, change, reach.get(change.record.claim.text))
+                    reach[change.record.claim.text] = change.record.accessibility
                     if text and (tick or change.change != "learned"):
                         yield _Line(tick, order, "belief", f"{who} {text}.")
-                elif isinstance(change, Ended):
+                elif isinstance(change, HoldingEnded):
                     reach.pop(change.claim.text, None)
                     if change.change != "replaced":
                         reason = f" ({change.reason.text})" if change.reason else ""
@@ -274,14 +274,14 @@ class _Narrator:
                         yield _Line(
                             tick, _NIGHTFALL if change.faded else _AFTERMATH, "belief", text
                         )
-                elif isinstance(change, Remembered):
+                elif isinstance(change, MemoryRecord):
                     text = _remembering(change, versions.get(change.id))
                     versions[change.id] = change
                     if tick or change.version > 1:
                         yield _Line(tick, _AFTERMATH, "memory", f"{who} {text}")
 
-    def _held(self, holder: str, change: Held, reach: str | None) -> tuple[int, str]:
-        row, cause = change.row, change.cause or change.row.source
+    def _held(self, holder: str, change: HoldingSet, reach: str | None) -> tuple[int, str]:
+        record, cause = change.record, change.cause or change.record.source
         is_news = change.change in ("learned", "reinforced")
         if is_news and cause.how == "told" and cause.event in self.places:
             believed = f"believed at {change.confidence:.2f}"
@@ -289,16 +289,16 @@ class _Narrator:
             return 0, ""
         order = self.places.get(cause.event, _AFTERMATH) if is_news else _AFTERMATH
         if change.change == "learned":
-            return order, f"{_LEARNING.get(cause.how, row.attitude)} {self._said(row.claim)}"
-        if reach in (None, row.accessibility):
+            return order, f"{_LEARNING.get(cause.how, record.attitude)} {self._said(record.claim)}"
+        if reach in (None, record.accessibility):
             return 0, ""
         order = _NIGHTFALL if change.by_curve else order
-        if row.accessibility == "available":
-            return order, f"can recall {self._said(row.claim)} again"
-        return order, f"can no longer recall {self._said(row.claim)} ({row.accessibility})"
+        if record.accessibility == "available":
+            return order, f"can recall {self._said(record.claim)} again"
+        return order, f"can no longer recall {self._said(record.claim)} ({record.accessibility})"
 
 
-def _remembering(memory: Remembered, before: Remembered | None) -> str:
+def _remembering(memory: MemoryRecord, before: MemoryRecord | None) -> str:
     words = _quoted(memory.content.text)
     if memory.forgotten:
         reason = f" ({memory.forget_reason.text})" if memory.forget_reason else ""

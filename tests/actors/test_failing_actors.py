@@ -5,7 +5,7 @@ import trio
 from trials import MILL, state_of
 
 import evenfall
-from evenfall.actors.character import Character
+from evenfall.actors.character import CharacterActor
 from evenfall.actors.persistence import Persistence
 from evenfall.runtime.world import running
 
@@ -19,7 +19,7 @@ def collapse(*_):
 
 
 @pytest.mark.parametrize(
-    ("actor", "job"), [(Character, "fade"), (Persistence, "seal"), (Persistence, "commit")]
+    ("actor", "job"), [(CharacterActor, "fade"), (Persistence, "seal"), (Persistence, "commit")]
 )
 async def test_a_job_that_fails_drops_its_tick_and_the_world_goes_on(actor, job, monkeypatch):
     async with evenfall.open_world(MILL) as world, evenfall.open_world(MILL) as twin:

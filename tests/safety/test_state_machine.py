@@ -21,10 +21,10 @@ from trials import FIRST_SEED
 
 import evenfall
 from evenfall.actors.operations.holdings_write import Giving
-from evenfall.actors.rules import holds as knowing
+from evenfall.actors.rules import holds
 from evenfall.actors.state import claims, holdings
 from evenfall.actors.storage.lineage import Lineage
-from evenfall.actors.storage.reader import Archive
+from evenfall.actors.storage.reader import Reader
 
 CAST = ["ada", "bo", "cy"]
 STORY = {
@@ -232,18 +232,18 @@ def test_the_world_agrees_with_the_model():
 
 
 def overheard(giving, holder, gift, give=Giving.give):
-    for name in {holder, "cy"} if giving.scene else {holder}:
+    for name in {holder, "cy"} if giving.event else {holder}:
         give(giving, name, gift)
 
 
 PLANTED = {
     "reads of the past see abandoned futures": (Lineage, "includes", lambda *_: True, PAST),
-    "a tick is read at its first moment": (Archive, "end_of_tick", lambda *_: 1, PAST),
+    "a tick is read at its first moment": (Reader, "end_of_tick", lambda *_: 1, PAST),
     "a bystander sees every scene": (Giving, "give", overheard, UNGIVEN),
-    "a rewind leaves minds as they are": (Archive, "last_change", lambda *_: 0, UNGIVEN),
+    "a rewind leaves minds as they are": (Reader, "last_change", lambda *_: 0, UNGIVEN),
     "only a negation conflicts": (claims.Claim, "conflicts", claims.Claim.negates, CONFLICT),
-    "events pass the gate": (knowing, "gated", lambda *_: False, LEAK),
-    "every holding is within reach": (holdings.Belief, "available", True, LEAK),
+    "events pass the gate": (holds, "gated", lambda *_: False, LEAK),
+    "every holding is within reach": (holdings.LiveHolding, "available", True, LEAK),
 }
 
 

@@ -14,7 +14,7 @@ from evenfall.runtime.saved_world import moment_of
 from evenfall.scenarios.cli.report import report
 from evenfall.scenarios.reports import world_page
 from evenfall.scenarios.shared.safe_write import replacing
-from evenfall.scenarios.shared.timeline import Cell, spread, strands
+from evenfall.scenarios.shared.timeline import Cell, sampled_ticks, strands
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_a_strand_shows_a_belief_buried_recovered_and_forgotten(db):
 
 @pytest.mark.parametrize(("last", "most"), [(0, 5), (4, 5), (5, 5), (1000, 7), (9, 2)])
 def test_sampled_ticks_keep_both_ends(last, most):
-    ticks = spread(last, most)
+    ticks = sampled_ticks(last, most)
     assert (ticks[0], ticks[-1], ticks) == (0, last, sorted(set(ticks)))
     assert len(ticks) == last + 1 if last < most else len(ticks) <= most
 
