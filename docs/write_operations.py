@@ -73,8 +73,8 @@ def words_for(kind: Any, shapes: list[type], *, nulls: bool = True) -> str:
             return bounded(WORDS[parts[0]], mark)
         if mark == fields.ROSTER:
             return f"{words_for(get_args(parts[0])[1], shapes)} by id, or a list of ids"
-        named = {fields.Id: "id", fields.Time: "time"}
-        return named.get(kind) or words_for(parts[0], shapes)
+        named = {get_args(fields.Id)[1]: "id", fields.TIME: "time"}
+        return named.get(mark) or words_for(parts[0], shapes)
     if origin is Literal:
         return ", ".join(f"`{value}`" for value in parts)
     if is_union(kind):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+from millbrook import village
 
 from evenfall.scenarios.cli.dispatch import dispatch
 
@@ -53,3 +54,14 @@ def shell(tmp_path, monkeypatch, capfd):
         return Shown(status, *capfd.readouterr())
 
     return run
+
+
+@pytest.fixture
+async def world():
+    async with village() as opened:
+        yield opened
+
+
+@pytest.fixture
+def db(tmp_path):
+    return tmp_path / "millbrook.db"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 from operator import mul
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from attrs import frozen
 
@@ -45,7 +45,10 @@ class Behaviour:
     """`who` limits it to some characters. Otherwise every persona and secondary has it."""
 
     name: ClassVar[str]
-    who: Sequence[CharacterRef] | None = None
+    who: Annotated[
+        Sequence[CharacterRef] | None,
+        "The characters who behave so. By default, every persona and secondary.",
+    ] = None
 
     def act(
         self, world: WorldState, me: Entity, company: Company, luck: list[float]
@@ -58,10 +61,15 @@ class Gossip(Behaviour):
     """Tells one other character one holding, drawn by salience × confidence."""
 
     name = "gossip"
-    chance: Unit = 0.5
-    reach: Literal["space", "world"] = "space"
-    mutate: Unit = 0.0
-    slip: Unit = 0.0
+    chance: Annotated[Unit, "How likely it is in each turn."] = 0.5
+    reach: Annotated[
+        Literal["space", "world"],
+        "Whether the hearer is drawn from the same space or from everyone.",
+    ] = "space"
+    mutate: Annotated[
+        Unit, "How likely the object is misremembered as one of the `alternatives`."
+    ] = 0.0
+    slip: Annotated[Unit, "How likely a secret is not kept from an outsider."] = 0.0
 
     def act(
         self, world: WorldState, me: Entity, company: Company, luck: list[float]
@@ -115,7 +123,7 @@ class Wander(Behaviour):
     """Moves to an adjacent space that is open to it."""
 
     name = "wander"
-    chance: Unit = 0.5
+    chance: Annotated[Unit, "How likely it is in each turn."] = 0.5
 
     def act(
         self, world: WorldState, me: Entity, company: Company, luck: list[float]
@@ -132,7 +140,7 @@ class Routine(Behaviour):
     """Moves to the stop whose number is the tick, modulo their count."""
 
     name = "routine"
-    stops: Sequence[SpaceRef]
+    stops: Annotated[Sequence[SpaceRef], "Spaces to go to in turn, one a tick."]
 
     def __attrs_post_init__(self) -> None:
         if not self.stops:

@@ -1,7 +1,7 @@
 """What a scenario expects of its runs."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, NewType
+from typing import Annotated, Any, Literal, NewType
 
 from attrs import field, frozen
 
@@ -20,8 +20,8 @@ Pattern = NewType("Pattern", object)
 class Rate:
     """The share of seeds for which an expectation must hold."""
 
-    min: Unit = 0.0
-    max: Unit = 1.0
+    min: Annotated[Unit, "The least share of the seeds."] = 0.0
+    max: Annotated[Unit, "The greatest share of the seeds."] = 1.0
 
     def __attrs_post_init__(self) -> None:
         if self.min > self.max:
@@ -32,11 +32,21 @@ class Rate:
 class Terms:
     """The keys of an expectation, other than its read."""
 
-    name: Label | None = None
-    when: Count | Literal["end", "always", "never", "ever"] = "end"
-    during: Sequence[Count] | None = None
-    is_: Pattern | None = None
-    rate: Rate | None = None
+    name: Annotated[Label | None, "What the results call this expectation."] = None
+    when: Annotated[
+        Count | Literal["end", "always", "never", "ever"],
+        "A tick, the end, or always, never or ever over a span of ticks.",
+    ] = "end"
+    during: Annotated[
+        Sequence[Count] | None,
+        "The first and the last tick of the span. By default, the whole run.",
+    ] = None
+    is_: Annotated[
+        Pattern | None, "Part of the result. A value may be {min, max}, {length} or {contains}."
+    ] = None
+    rate: Annotated[
+        Rate | None, "The share of the seeds for which it must hold. By default, all."
+    ] = None
 
     def __attrs_post_init__(self) -> None:
         if self.during is not None and self.when not in ("always", "never", "ever"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Literal
+from typing import Annotated, Literal
 
 from attrs import Factory, field, frozen
 
@@ -41,38 +41,76 @@ class Origin:
 class Scenario:
     """A scenario that has been read and checked. Its fields are the keys of the file."""
 
-    name: Label = "Untitled story"
-    timescale: Label = "tick"
-    ticks: Count = 10
-    seed: Whole = 0
-    seeds: Several = 1
-    start: Time = 1_735_689_600_000
-    seconds_per_tick: Positive = 86400.0
-    phase: Label = "start"
-    default_trust: Unit = 0.5
-    emotion_retention: Unit = 0.5
-    vocabulary: Literal["strict", "open"] = "strict"
-    hooks: str | None = None
-    hook_timeout: Positive = 30.0
-    on_turn_error: Literal["fail", "skip"] = "fail"
-    params: Data = Factory(dict)
-    identity: Data = Factory(dict)
-    culture: Data = Factory(dict)
-    environment: Environment = Factory(Environment)
-    spaces: Roster[SpaceEntry] = Factory(dict)
-    connections: Sequence[ConnectionEntry] = ()
-    characters: Roster[CharacterEntry]
-    things: Roster[ThingEntry] = Factory(dict)
-    predicates: Roster[PredicateEntry] = Factory(dict)
-    facts: Sequence[FactEntry] = ()
-    holdings: Sequence[HoldingEntry] = ()
-    relationships: Sequence[RelateRequest] = ()
-    forgetting: Curve = Factory(Curve)
-    memory_forgetting: Curve = Factory(Curve)
-    behaviours: Sequence[Behaviour] = ()
-    triggers: Sequence[Trigger] = ()
-    script: Sequence[Beat] = ()
-    expect: Sequence[Expectation] = ()
+    name: Annotated[Label, "The story's title."] = "Untitled story"
+    timescale: Annotated[Label, "What reports call a tick, such as `night`."] = "tick"
+    ticks: Annotated[Count, "The tick to which `run` and `test` play."] = 10
+    seed: Annotated[Whole, "Decides every random draw."] = 0
+    seeds: Annotated[Several, "How many seeds `test` plays."] = 1
+    start: Annotated[Time, "The story time of tick 0: ISO 8601, or epoch milliseconds."] = (
+        1_735_689_600_000
+    )
+    seconds_per_tick: Annotated[Positive, "The story time that one tick takes."] = 86400.0
+    phase: Annotated[Label, "The phase in which the story begins."] = "start"
+    default_trust: Annotated[
+        Unit, "A character's trust in a speaker toward whom it has none set."
+    ] = 0.5
+    emotion_retention: Annotated[
+        Unit, "The share of its distance from the baseline that a tick keeps."
+    ] = 0.5
+    vocabulary: Annotated[
+        Literal["strict", "open"], "With `open`, claims may use undeclared things and predicates."
+    ] = "strict"
+    hooks: Annotated[str | None, "A Python file, relative to this one, that defines `hooks`."] = (
+        None
+    )
+    hook_timeout: Annotated[Positive, "The seconds that an async hook may take."] = 30.0
+    on_turn_error: Annotated[
+        Literal["fail", "skip"], "Whether a turn that raises fails its tick, or is dropped alone."
+    ] = "fail"
+    params: Annotated[Data, "Values of your own, which hooks can read."] = Factory(dict)
+    identity: Annotated[
+        Data, "What the world is, in keys of your own. It is part of every context."
+    ] = Factory(dict)
+    culture: Annotated[
+        Data, "The world's customs, in keys of your own. It is part of every context."
+    ] = Factory(dict)
+    environment: Annotated[Environment, "The weather, location and ambiance at the start."] = (
+        Factory(Environment)
+    )
+    spaces: Annotated[Roster[SpaceEntry], "The places: a list of ids, or a mapping by id."] = (
+        Factory(dict)
+    )
+    connections: Annotated[
+        Sequence[ConnectionEntry],
+        "The ways between spaces. With none, every space is one step away.",
+    ] = ()
+    characters: Annotated[Roster[CharacterEntry], "The cast: a list of ids, or a mapping by id."]
+    things: Annotated[
+        Roster[ThingEntry], "What else claims can be about: a list of ids, or a mapping by id."
+    ] = Factory(dict)
+    predicates: Annotated[Roster[PredicateEntry], "The verbs of claims, by id."] = Factory(dict)
+    facts: Annotated[Sequence[FactEntry], "What is true, or rumored, and who knows it."] = ()
+    holdings: Annotated[Sequence[HoldingEntry], "What single characters believe, true or not."] = ()
+    relationships: Annotated[
+        Sequence[RelateRequest], "How characters stand toward each other. Each points one way."
+    ] = ()
+    forgetting: Annotated[Curve, "How confidence in holdings fades. By default it does not."] = (
+        Factory(Curve)
+    )
+    memory_forgetting: Annotated[
+        Curve, "How the salience of memories fades. By default it does not."
+    ] = Factory(Curve)
+    behaviours: Annotated[
+        Sequence[Behaviour], "What characters do in their turns: gossip, wander or routine."
+    ] = ()
+    triggers: Annotated[
+        Sequence[Trigger], "Conditions that move the story on when they turn true."
+    ] = ()
+    script: Annotated[Sequence[Beat], "The beats: each is a tick, `at`, and one write."] = ()
+    expect: Annotated[
+        Sequence[Expectation],
+        "What must be so: each is one read, `when`, and what its result `is`.",
+    ] = ()
 
     code: Hooks = field(factory=Hooks, metadata=INTERNAL)
     declared: Stage | None = field(default=None, metadata=INTERNAL)

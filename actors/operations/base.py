@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from functools import cached_property
-from typing import Any, Generic, ParamSpec, Self, TypeVar, get_args, overload
+from typing import Annotated, Any, Generic, ParamSpec, Self, TypeVar, get_args, overload
 
 from attrs import frozen
 from msgspec import Struct
@@ -24,19 +24,25 @@ Later = Callable[[], R]
 
 @frozen(kw_only=True)
 class Read:
-    at: When | None = None
+    at: Annotated[
+        When | None, "Read the world as it was at this tick or bookmark. By default, now."
+    ] = None
 
 
 @frozen(kw_only=True)
 class Listing(Read):
-    limit: Count | None = None
-    cursor: str | None = None
+    limit: Annotated[Count | None, "The most items to give."] = None
+    cursor: Annotated[str | None, "The `next_cursor` of the page before."] = None
 
 
 @frozen(kw_only=True)
 class Write:
-    attempt_id: Content | None = None
-    based_on: str | None = None
+    attempt_id: Annotated[
+        Content | None, "Makes a retry safe: the same request again gives the first result."
+    ] = None
+    based_on: Annotated[
+        str | None, "A bookmark. The write is stale if there has been a rewind since it was given."
+    ] = None
 
     def attempt_keys(self, world: WorldState) -> list[str]:
         """The keys under which a retry of this write is recognised."""

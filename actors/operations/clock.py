@@ -1,5 +1,7 @@
 """The phase, and the writes that move the clock or name a moment."""
 
+from typing import Annotated
+
 from attrs import field, frozen
 
 from ..state.clock_state import PhaseSet
@@ -15,7 +17,7 @@ from .status import Status
 class SetPhaseRequest(Write):
     """Set the phase, log a `phase` event, and run the `on_phase` hook."""
 
-    phase: Label
+    phase: Annotated[Label, "The name of a phase of the story."]
 
 
 def enter_phase(draft: Draft, phase: str, trigger: str | None) -> PhaseChange:
@@ -47,7 +49,7 @@ class BookmarkResult:
 class AdvanceRequest(Write):
     """Play ticks, saving each. If one fails it leaves no trace, and those before it stay."""
 
-    ticks: Count = 1
+    ticks: Annotated[Count, "How many ticks to play."] = 1
 
 
 @frozen
@@ -61,4 +63,4 @@ class AdvanceResult(Status):
 class RewindRequest(Write):
     """Make a tick or a bookmark the present. Nothing is erased; a tick under way is cancelled."""
 
-    to: When
+    to: Annotated[When, "A tick, or a bookmark."]

@@ -13,7 +13,7 @@ from ..state.log import EventFilter, EventRecord
 from ..state.mind import Mind
 from ..state.stage import Entity, Stage
 from ..state.world_state import WorldState
-from ..values.fields import Attitude, CharacterRef, Count, How, Visibility
+from ..values.fields import Attitude, CharacterRef, How, MaxEvents, Visibility
 from ..values.prose import text_of, unpacked
 from ..values.times import to_iso
 from .base import Read
@@ -28,7 +28,7 @@ class ContextRequest(Read):
     """All that a character can know now, and no more, with names in place of ids."""
 
     character: CharacterRef
-    max_events: Count = 20
+    max_events: MaxEvents = 20
 
 
 @frozen

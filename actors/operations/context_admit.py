@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Literal
+from typing import Annotated, Literal
 
 from attrs import astuple, field, frozen
 
@@ -11,7 +11,7 @@ from ..rules.holding_history import HoldingHistory
 from ..rules.holds import HOLDS, canon_on, event_gated, gated, stance
 from ..state.world_state import WorldState
 from ..values.errors import InvalidError, NotFoundError
-from ..values.fields import Amount, CharacterRef, ClaimParts, entries, nfc
+from ..values.fields import Amount, ClaimParts, HolderRef, entries, nfc
 from .base import Read
 from .memories import owner_of
 
@@ -35,15 +35,17 @@ _Finding = tuple[Reason | None, object]
 class Candidate:
     """Names one of `record_id`, `claim`, `memory_id` and `event_id`; `holder` if another's."""
 
-    id: str
-    cost: float = 1.0
-    priority: float = 0.0
-    classification: str | None = None
-    record_id: str | None = None
-    claim: str | ClaimParts | None = None
-    memory_id: str | None = None
-    event_id: str | None = None
-    holder: str | None = None
+    id: Annotated[str, "One word that identifies it."]
+    cost: Annotated[float, "What it takes from the budget."] = 1.0
+    priority: Annotated[float, "The budget goes to the highest first."] = 0.0
+    classification: Annotated[str | None, "A label by which it can be excluded."] = None
+    record_id: Annotated[str | None, "One revision of a holding."] = None
+    claim: Annotated[
+        str | ClaimParts | None, "`[not] subject predicate [object]`, or a fact's id."
+    ] = None
+    memory_id: Annotated[str | None, "A memory's id."] = None
+    event_id: Annotated[str | None, "An event's id."] = None
+    holder: Annotated[str | None, "The character whose mind it is, by id or name."] = None
 
 
 @frozen
@@ -60,12 +62,14 @@ class ContextAdmitRequest(Read):
     Without `holder` they are for a narrator, and each names its own.
     """
 
-    candidates: Sequence[Candidate] = field(converter=entries)
-    holder: CharacterRef | None = None
-    budget: Amount | None = None
-    exclude_classifications: Sequence[str] = ()
-    include_withheld: bool = False
-    authorized_narrator: bool = False
+    candidates: Annotated[Sequence[Candidate], "The records that might go into a prompt."] = field(
+        converter=entries
+    )
+    holder: HolderRef | None = None
+    budget: Annotated[Amount | None, "The most that the admitted may cost together."] = None
+    exclude_classifications: Annotated[Sequence[str], "Candidates so classified are rejected."] = ()
+    include_withheld: Annotated[bool, "Include what is suppressed or inaccessible."] = False
+    authorized_narrator: Annotated[bool, "Needed for `include_withheld`."] = False
 
     def __attrs_post_init__(self) -> None:
         if self.include_withheld and not self.authorized_narrator:

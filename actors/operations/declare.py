@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from attrs import field, frozen
@@ -52,8 +52,10 @@ from .update import claim_name, members_of
 class ThingEntry:
     """Something that claims can be about. A name by itself will do."""
 
-    name: Label | None = None
-    space: SpaceRef | None = None
+    name: Annotated[
+        Label | None, "What people call it. Names are unique, and default to the id."
+    ] = None
+    space: Annotated[SpaceRef | None, "Where it starts. By default, off stage."] = None
     profile: Data | None = None
 
     @staticmethod
@@ -69,13 +71,21 @@ def _by_name(value: object) -> object:
 class CharacterEntry(ThingEntry):
     """A character, by default a `persona`. With `count`, that many, numbered from 1."""
 
-    type: CharacterType | None = None
-    baseline: Emotion | None = None
-    access: Sequence[Door] = ()
-    members: Sequence[CharacterRef] = ()
-    count: Count | None = None
-    forgetting: Curve | None = None
-    memory_forgetting: Curve | None = None
+    type: Annotated[
+        CharacterType | None, "A persona has emotion. Personas and secondaries take turns."
+    ] = None
+    baseline: Annotated[Emotion | None, "The emotion to which a persona returns."] = None
+    access: Annotated[
+        Sequence[Door], "Words that open connections whose accessibility is not `open`."
+    ] = ()
+    members: Annotated[Sequence[CharacterRef], "The characters who belong to this group."] = ()
+    count: Annotated[Count | None, "Declare this many, with -1, -2 and so on after the id."] = None
+    forgetting: Annotated[
+        Curve | None, "How confidence in holdings fades. By default it does not."
+    ] = None
+    memory_forgetting: Annotated[
+        Curve | None, "How the salience of memories fades. By default it does not."
+    ] = None
 
     def __attrs_post_init__(self) -> None:
         for_memories(self.memory_forgetting)
@@ -95,9 +105,13 @@ class CharacterEntry(ThingEntry):
 class SpaceEntry:
     """A place, by default `physical`, and with room for any number."""
 
-    name: Label | None = None
-    type: SpaceType | None = None
-    capacity: Count | None = None
+    name: Annotated[
+        Label | None, "What people call it. Names are unique, and default to the id."
+    ] = None
+    type: Annotated[SpaceType | None, "The kind of place."] = None
+    capacity: Annotated[
+        Count | None, "How many characters it has room for. By default, any number."
+    ] = None
     profile: Data | None = None
 
     @staticmethod
@@ -109,22 +123,31 @@ class SpaceEntry:
 class ConnectionEntry:
     """A way between spaces. Unless `open`, it needs its `accessibility` in a character's access."""
 
-    from_: SpaceRef
-    to: SpaceRef
-    distance: Amount | None = None
-    traversal_time: Amount | None = None
-    accessibility: Door = "open"
-    bidirectional: bool = True
+    from_: Annotated[SpaceRef, "The space at one end."]
+    to: Annotated[SpaceRef, "The space at the other end."]
+    distance: Annotated[Amount | None, "Decides between routes that take the same time."] = None
+    traversal_time: Annotated[Amount | None, "The story seconds that it takes."] = None
+    accessibility: Annotated[Door, "`open`, or a word that a character's `access` must have."] = (
+        "open"
+    )
+    bidirectional: Annotated[bool, "Whether it can be taken both ways."] = True
 
 
 @frozen
 class PredicateEntry:
     """`label` is its wording for people. Gossip may misremember an object as an `alternative`."""
 
-    object: Literal["entity", "value", "none"] = "entity"
-    cardinality: Literal["many", "one"] = "many"
-    label: Label | None = None
-    alternatives: Sequence[Label] = ()
+    object: Annotated[
+        Literal["entity", "value", "none"],
+        "What follows it: a declared entity, free text, or nothing.",
+    ] = "entity"
+    cardinality: Annotated[
+        Literal["many", "one"], "With `one`, two objects for the same subject conflict."
+    ] = "many"
+    label: Annotated[Label | None, "Its wording in sentences, such as `is hidden in`."] = None
+    alternatives: Annotated[
+        Sequence[Label], "The objects that gossip may put in place of the true one."
+    ] = ()
 
 
 @frozen
@@ -132,22 +155,38 @@ class Trigger:
     """Fires when its condition turns true: it sets `target_phase`, and then makes some writes."""
 
     id: Id
-    condition: Condition
-    target_phase: Label | None = None
-    then: Sequence[Step] = ()
-    one_shot: bool = False
+    condition: Annotated[Condition, "A condition, chosen by its `type`."]
+    target_phase: Annotated[Label | None, "The phase that begins when it fires."] = None
+    then: Annotated[
+        Sequence[Step], "Writes to make when it fires, each like a beat without `at`."
+    ] = ()
+    one_shot: Annotated[bool, "It fires once, and never again."] = False
 
 
 @frozen
 class EnsureRequest(Write):
     """Create what is missing, given as in a scenario. Nothing is overwritten."""
 
-    characters: Roster[CharacterEntry] | None = field(default=None, converter=roster)
-    things: Roster[ThingEntry] | None = field(default=None, converter=roster)
-    spaces: Roster[SpaceEntry] | None = field(default=None, converter=roster)
-    connections: Sequence[ConnectionEntry] = field(default=(), converter=entries)
-    predicates: Roster[PredicateEntry] | None = field(default=None, converter=roster)
-    triggers: Sequence[Trigger] = field(default=(), converter=entries)
+    characters: Annotated[
+        Roster[CharacterEntry] | None, "The cast: a list of ids, or a mapping by id."
+    ] = field(default=None, converter=roster)
+    things: Annotated[
+        Roster[ThingEntry] | None,
+        "What else claims can be about: a list of ids, or a mapping by id.",
+    ] = field(default=None, converter=roster)
+    spaces: Annotated[
+        Roster[SpaceEntry] | None, "The places: a list of ids, or a mapping by id."
+    ] = field(default=None, converter=roster)
+    connections: Annotated[
+        Sequence[ConnectionEntry],
+        "The ways between spaces. With none, every space is one step away.",
+    ] = field(default=(), converter=entries)
+    predicates: Annotated[Roster[PredicateEntry] | None, "The verbs of claims, by id."] = field(
+        default=None, converter=roster
+    )
+    triggers: Annotated[
+        Sequence[Trigger], "Conditions that move the story on when they turn true."
+    ] = field(default=(), converter=entries)
 
 
 @frozen

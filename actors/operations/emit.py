@@ -1,6 +1,6 @@
 """World events of the story's own naming."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from attrs import asdict, field, frozen
 
@@ -24,13 +24,15 @@ class EmitRequest(Write):
     source.
     """
 
-    type: EventType
-    space: SpaceRef | None = None
-    source_entity: EntityRef | None = None
-    target_entity: EntityRef | None = None
+    type: Annotated[EventType, "A kind of event of your own naming."]
+    space: Annotated[SpaceRef | None, "Where it happens. By default, where its source is."] = None
+    source_entity: Annotated[EntityRef | None, "Who or what does it."] = None
+    target_entity: Annotated[EntityRef | None, "To whom or what it is done."] = None
     payload: Data | None = None
-    appraisal: Appraisal | None = field(default=None, converter=entry)
-    private: bool = False
+    appraisal: Annotated[
+        Appraisal | None, "What it means to the character. This moves a persona's emotion."
+    ] = field(default=None, converter=entry)
+    private: Annotated[bool, "Only the source and the target see it."] = False
 
 
 def emit(draft: Draft, request: EmitRequest) -> Later[Event]:

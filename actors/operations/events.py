@@ -111,9 +111,9 @@ def taking_part(draft: Draft, ref: str) -> Entity:
 class EventsRequest(Listing):
     """The log, oldest first. With `character`, the events that it saw. Nothing is gated."""
 
-    character: CharacterRef | None = None
-    type: Label | None = None
-    session: str | None = None
+    character: Annotated[CharacterRef | None, "Only the events that this character saw."] = None
+    type: Annotated[Label | None, "Only events of this type."] = None
+    session: Annotated[str | None, "A session's id."] = None
     space: SpaceRef | None = None
 
 
@@ -156,7 +156,7 @@ def session_start(draft: Draft, request: SessionStartRequest) -> Later[Session]:
 class SessionEndRequest(Write):
     """End a play session. Ending it again changes nothing."""
 
-    session: str
+    session: Annotated[str, "A session's id."]
 
 
 def session_end(draft: Draft, request: SessionEndRequest) -> Later[Session]:
@@ -176,15 +176,19 @@ class CaptureRequest(Write):
     """
 
     character: CharacterRef
-    type: CaptureType
+    type: Annotated[CaptureType, "The kind of event."]
     content: Content
-    importance: Unit = 0.5
-    source: Label = "sdk"
-    session: str | None = None
-    world: Label | None = None
-    timestamp: Time | None = None
+    importance: Annotated[Unit, "How much the event matters."] = 0.5
+    source: Annotated[Label, "What in the game reported it."] = "sdk"
+    session: Annotated[str | None, "A session's id."] = None
+    world: Annotated[Label | None, "A label of your own for the level or world."] = None
+    timestamp: Annotated[
+        Time | None, "ISO 8601, or epoch milliseconds. By default, the story time."
+    ] = None
     metadata: Data | None = None
-    idempotency_key: Content | None = None
+    idempotency_key: Annotated[
+        Content | None, "An `attempt_id` that is this character's alone."
+    ] = None
 
     def attempt_keys(self, world: WorldState) -> list[str]:
         keys = Write.attempt_keys(self, world)

@@ -16,7 +16,18 @@ from ..state.stage import FactDropped, FactRecord, Stage
 from ..state.world_state import WorldState
 from ..values.convert import picked
 from ..values.errors import ConflictError, InvalidError, NotFoundError, RefusedError, quoted
-from ..values.fields import AnyRef, CharacterRef, ClaimRef, Content, Id, Ref, Unit, Visibility, nfc
+from ..values.fields import (
+    AnyRef,
+    CharacterRef,
+    ClaimRef,
+    Content,
+    Id,
+    Pinned,
+    Ref,
+    Salience,
+    Visibility,
+    nfc,
+)
 from ..values.prose import prose, text_of
 from .base import Done, Later, Listing, Page, Write, once_each, paged
 from .holdings_read import holders_of
@@ -30,11 +41,18 @@ class FactEntry:
 
     id: Id | None = None
     claim: ClaimRef | None = None
-    content: Content | None = None
-    visibility: Visibility | None = None
-    known_by: Sequence[CharacterRef] = ()
-    salience: Unit | None = None
-    pinned: bool | None = None
+    content: Annotated[
+        Content | None, "The fact in prose. With no claim, the fact's id is its claim."
+    ] = None
+    visibility: Annotated[
+        Visibility | None,
+        "Everyone knows what is public. A secret has a circle. A rumor is not canon.",
+    ] = None
+    known_by: Annotated[
+        Sequence[CharacterRef], "The characters who hold it. For a secret, they are its circle."
+    ] = ()
+    salience: Salience | None = None
+    pinned: Pinned | None = None
 
     @staticmethod
     def expand(value: Any) -> Any:
@@ -160,8 +178,10 @@ def _standing(draft: Draft, claim: Claim) -> FactRecord:
 class RevealRequest(Write):
     """Give characters a fact, and a place in its circle if it is secret."""
 
-    fact: FactRef
-    characters: Sequence[CharacterRef]
+    fact: Annotated[FactRef, "A fact's id, or its claim."]
+    characters: Annotated[
+        Sequence[CharacterRef], "Those who come to hold the fact, and join its circle."
+    ]
 
 
 def reveal(draft: Draft, request: RevealRequest) -> Later[Done]:
@@ -182,8 +202,10 @@ def reveal(draft: Draft, request: RevealRequest) -> Later[Done]:
 class HideRequest(Write):
     """Revoke characters' holdings of a fact, and their places in its circle."""
 
-    fact: FactRef
-    characters: Sequence[CharacterRef]
+    fact: Annotated[FactRef, "A fact's id, or its claim."]
+    characters: Annotated[
+        Sequence[CharacterRef], "Those who lose the holding, and leave the circle."
+    ]
 
 
 def hide(draft: Draft, request: HideRequest) -> Later[Done]:
@@ -223,8 +245,11 @@ def retract(draft: Draft, request: RetractRequest) -> Later[Done]:
 class FactsRequest(Listing):
     """The facts and rumors that stand, oldest first."""
 
-    visibility: Visibility | None = None
-    about: AnyRef | None = None
+    visibility: Annotated[
+        Visibility | None,
+        "Everyone knows what is public. A secret has a circle. A rumor is not canon.",
+    ] = None
+    about: Annotated[AnyRef | None, "Only claims that have this as their subject or object."] = None
 
 
 @frozen

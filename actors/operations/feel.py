@@ -1,5 +1,7 @@
 """Setting a persona's emotion, and moving it by an appraisal."""
 
+from typing import Annotated
+
 from attrs import asdict, field, frozen
 
 from ..rules.emotion import Appraisal, Emotion, felt_by, shift_of, shifted
@@ -20,10 +22,12 @@ class FeelRequest(Write):
     """Set a persona's `v`, `a` or `d`, or move its emotion by an `appraisal`."""
 
     character: CharacterRef
-    v: Signed | None = None
-    a: Signed | None = None
-    d: Signed | None = None
-    appraisal: Appraisal | None = field(default=None, converter=entry)
+    v: Annotated[Signed | None, "Valence: -1 is miserable, 1 is delighted."] = None
+    a: Annotated[Signed | None, "Arousal: -1 is calm, 1 is agitated."] = None
+    d: Annotated[Signed | None, "Dominance: -1 is helpless, 1 is in control."] = None
+    appraisal: Annotated[
+        Appraisal | None, "What it means to the character. This moves a persona's emotion."
+    ] = field(default=None, converter=entry)
 
     def __attrs_post_init__(self) -> None:
         if (self.appraisal is None) == (self.v is None and self.a is None and self.d is None):

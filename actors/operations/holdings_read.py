@@ -1,7 +1,7 @@
 """Reading what characters hold."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Annotated, Literal
 
 from attrs import frozen
 
@@ -18,6 +18,7 @@ from ..values.fields import (
     Attitude,
     CharacterRef,
     ClaimRef,
+    HolderRef,
     How,
     PredicateRef,
 )
@@ -38,9 +39,9 @@ _VERDICTS: dict[HoldsAs, Verdict] = {
 class Acquired:
     """How a holding was come by."""
 
-    how: How
-    event: str | None = None
-    speaker: CharacterRef | None = None
+    how: Annotated[How, "The way in which it was learned."]
+    event: Annotated[str | None, "The id of the event at which it was learned."] = None
+    speaker: Annotated[CharacterRef | None, "The character who tells it."] = None
 
 
 @frozen
@@ -80,7 +81,7 @@ def holding_of(holder: str, holding: LiveHolding) -> Holding:
 class HoldsRequest(Read):
     """Whether a character holds a claim within reach, and if not, what it holds instead."""
 
-    holder: CharacterRef
+    holder: HolderRef
     claim: ClaimRef
 
 
@@ -119,10 +120,10 @@ def holds(world: WorldState, request: HoldsRequest) -> HoldsResult:
 class HoldingsRequest(Listing):
     """A character's holdings, oldest first. `about` is the subject or the object."""
 
-    holder: CharacterRef
-    about: AnyRef | None = None
+    holder: HolderRef
+    about: Annotated[AnyRef | None, "Only claims that have this as their subject or object."] = None
     predicate: PredicateRef | None = None
-    include_withheld: bool = False
+    include_withheld: Annotated[bool, "Include what is suppressed or inaccessible."] = False
 
 
 @frozen
@@ -153,8 +154,8 @@ def holdings(world: WorldState, request: HoldingsRequest) -> HoldingsResult:
 class BelievesRequest(Listing):
     """Where does she think the key is? The objects of the positive claims that she holds."""
 
-    holder: CharacterRef
-    subject: AnyRef
+    holder: HolderRef
+    subject: Annotated[AnyRef, "The character, thing or space that the claim is about."]
     predicate: PredicateRef
 
 
@@ -182,7 +183,7 @@ class WhoHoldsRequest(Read):
     """Those, not retired, for whom `holds` is true, sorted."""
 
     claim: ClaimRef
-    member_of: CharacterRef | None = None
+    member_of: Annotated[CharacterRef | None, "Only the members of this group."] = None
 
 
 @frozen
@@ -217,8 +218,10 @@ def who_holds(world: WorldState, request: WhoHoldsRequest) -> WhoHoldsResult:
 class CheckUtteranceRequest(Read):
     """Whether a character could say these things, and whether they are true."""
 
-    holder: CharacterRef
-    claims: Sequence[ClaimRef]
+    holder: HolderRef
+    claims: Annotated[
+        Sequence[ClaimRef], "Claims, each `[not] subject predicate [object]`, or a fact's id."
+    ]
 
 
 @frozen
@@ -263,7 +266,7 @@ def _available(world: WorldState, character: str) -> list[Claim]:
 class ContradictionsRequest(Listing):
     """The available holdings of a character that canon contradicts, oldest first."""
 
-    holder: CharacterRef
+    holder: HolderRef
 
 
 @frozen
@@ -286,8 +289,8 @@ def contradictions(world: WorldState, request: ContradictionsRequest) -> Page[Co
 class CompareRequest(Read):
     """Where two characters' available holdings agree and differ. Claims are sorted."""
 
-    a: CharacterRef
-    b: CharacterRef
+    a: Annotated[CharacterRef, "One character."]
+    b: Annotated[CharacterRef, "The other character."]
 
 
 @frozen

@@ -21,11 +21,14 @@ from ..values.fields import (
     Bounds,
     CharacterRef,
     ClaimRef,
+    Confidence,
     Data,
     EntityRef,
+    HolderRef,
     Id,
+    Pinned,
+    Salience,
     SpaceRef,
-    Unit,
     entries,
     entry,
 )
@@ -41,27 +44,29 @@ class EventEntry:
     """The scene in which something happens."""
 
     id: Id | None = None
-    type: EventType = "scene"
-    title: str | None = None
-    participants: Sequence[EntityRef] = ()
+    type: Annotated[EventType, "A kind of event of your own naming."] = "scene"
+    title: Annotated[str | None, "What happened, in a few words."] = None
+    participants: Annotated[Sequence[EntityRef], "The characters who took part."] = ()
     space: SpaceRef | None = None
-    provenance: Data | None = None
+    provenance: Annotated[Data | None, "Data of your own on where the scene came from."] = None
 
 
 @frozen
 class HoldingEntry:
     """A holding to give. `salience` is 0.5 and `pinned` false, unless the claim is held already."""
 
-    holder: CharacterRef
+    holder: HolderRef
     claim: ClaimRef
     id: Id | None = None
-    attitude: Attitude = "believes"
-    confidence: Unit = 1.0
-    salience: Unit | None = None
-    accessibility: Accessibility = "available"
-    pinned: bool | None = None
-    acquired: Acquired | None = None
-    text: str | None = None
+    attitude: Annotated[Attitude, "The manner in which the claim is held."] = "believes"
+    confidence: Confidence = 1.0
+    salience: Salience | None = None
+    accessibility: Annotated[
+        Accessibility, "What is suppressed or inaccessible is held, but cannot be used."
+    ] = "available"
+    pinned: Pinned | None = None
+    acquired: Annotated[Acquired | None, "How the holder came by it."] = None
+    text: Annotated[str | None, "The holder's own wording of it."] = None
 
 
 class Giving:
@@ -158,9 +163,15 @@ class Giving:
 class CommitRequest(Write):
     """Write a scene, facts and holdings at once. Nobody holds a fact unless it is given to them."""
 
-    event: EventEntry | None = field(default=None, converter=entry)
-    facts: Sequence[FactEntry] = field(default=(), converter=entries)
-    holdings: Sequence[HoldingEntry] = field(default=(), converter=entries)
+    event: Annotated[EventEntry | None, "The scene that this is logged as."] = field(
+        default=None, converter=entry
+    )
+    facts: Annotated[Sequence[FactEntry], "What is true, or rumored, and who knows it."] = field(
+        default=(), converter=entries
+    )
+    holdings: Annotated[Sequence[HoldingEntry], "What single characters believe, true or not."] = (
+        field(default=(), converter=entries)
+    )
 
 
 @frozen
@@ -189,15 +200,25 @@ class WitnessRequest(Write):
     With `depth=2` each also holds that the others think so; with 3, that they think that, too.
     """
 
-    claims: Sequence[ClaimRef]
-    space: SpaceRef | None = None
-    witnesses: Sequence[CharacterRef] | None = None
-    canon: bool = True
-    depth: Annotated[int, Bounds(1, limits.THINKS_DEPTH + 1)] = 1
-    attitude: Attitude = "knows"
-    confidence: Unit = 1.0
-    salience: Unit | None = None
-    event: EventEntry | None = field(default=None, converter=entry)
+    claims: Annotated[
+        Sequence[ClaimRef], "Claims, each `[not] subject predicate [object]`, or a fact's id."
+    ]
+    space: Annotated[SpaceRef | None, "Everyone who is in this space sees it."] = None
+    witnesses: Annotated[
+        Sequence[CharacterRef] | None, "Those who see it, in place of a `space`."
+    ] = None
+    canon: Annotated[bool, "Whether the claims also become true."] = True
+    depth: Annotated[
+        int,
+        Bounds(1, limits.THINKS_DEPTH + 1),
+        "With 2, each also knows that the others saw it; and so on.",
+    ] = 1
+    attitude: Annotated[Attitude, "The manner in which the claim is held."] = "knows"
+    confidence: Confidence = 1.0
+    salience: Salience | None = None
+    event: Annotated[EventEntry | None, "The scene that this is logged as."] = field(
+        default=None, converter=entry
+    )
 
     def __attrs_post_init__(self) -> None:
         if (self.space is None) == (self.witnesses is None):
@@ -261,13 +282,15 @@ def _held(draft: Draft, holder: str, given: ClaimRef) -> LiveHolding:
 class AdjustRequest(Write):
     """Change a holding: bury it or bring it back, pin it, or set how sure or vivid it is."""
 
-    holder: CharacterRef
+    holder: HolderRef
     claim: ClaimRef
-    confidence: Unit | None = None
-    salience: Unit | None = None
-    accessibility: Accessibility | None = None
-    attitude: Attitude | None = None
-    pinned: bool | None = None
+    confidence: Confidence | None = None
+    salience: Salience | None = None
+    accessibility: Annotated[
+        Accessibility | None, "What is suppressed or inaccessible is held, but cannot be used."
+    ] = None
+    attitude: Annotated[Attitude | None, "The manner in which the claim is held."] = None
+    pinned: Pinned | None = None
 
 
 def adjust(draft: Draft, request: AdjustRequest) -> Later[Holding]:
@@ -292,10 +315,10 @@ def adjust(draft: Draft, request: AdjustRequest) -> Later[Holding]:
 class ForgetRequest(Write):
     """End a holding. Its history stays readable."""
 
-    holder: CharacterRef
+    holder: HolderRef
     claim: ClaimRef
-    status: ForgetStatus = "forgotten"
-    reason: str | None = None
+    status: Annotated[ForgetStatus, "What the history calls this ending."] = "forgotten"
+    reason: Annotated[str | None, "A note for the history."] = None
 
 
 def forget(draft: Draft, request: ForgetRequest) -> Later[Done]:

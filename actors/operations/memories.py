@@ -1,6 +1,7 @@
 """Memories: prose that a character keeps, in versions."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 from attrs import frozen
 from msgspec.structs import replace
@@ -18,9 +19,10 @@ from ..values.fields import (
     Id,
     Label,
     MemoryType,
+    Pinned,
+    Salience,
     Several,
     Time,
-    Unit,
     nfc,
 )
 from ..values.prose import Prose, prose, text_of
@@ -105,15 +107,21 @@ class MemoryCommitRequest(Write):
     """Give a character a memory. `provenance` lists events that it captured or saw."""
 
     character: CharacterRef
-    type: MemoryType
+    type: Annotated[MemoryType, "The kind of memory."]
     content: Content
     id: Id | None = None
-    salience: Unit = 0.5
-    tags: Sequence[Label] = ()
-    provenance: Sequence[str] = ()
-    claims: Sequence[ClaimRef] = ()
-    pinned: bool = False
-    created_at: Time | None = None
+    salience: Salience = 0.5
+    tags: Annotated[Sequence[Label], "Labels by which a memory can be recalled."] = ()
+    provenance: Annotated[
+        Sequence[str], "The ids of events that the character captured or saw."
+    ] = ()
+    claims: Annotated[
+        Sequence[ClaimRef], "While any of these is withheld or forgotten, so is the memory."
+    ] = ()
+    pinned: Pinned = False
+    created_at: Annotated[
+        Time | None, "ISO 8601, or epoch milliseconds. By default, story time."
+    ] = None
 
 
 def memory_commit(draft: Draft, request: MemoryCommitRequest) -> Later[Memory]:
@@ -142,12 +150,16 @@ def memory_commit(draft: Draft, request: MemoryCommitRequest) -> Later[Memory]:
 class MemoryEvolveRequest(Write):
     """Change what is given of a memory, as its next version."""
 
-    memory: str
+    memory: Annotated[str, "A memory's id."]
     content: Content | None = None
-    salience: Unit | None = None
-    tags: Sequence[Label] | None = None
-    provenance: Sequence[str] | None = None
-    expected_version: Several | None = None
+    salience: Salience | None = None
+    tags: Annotated[Sequence[Label] | None, "Labels by which a memory can be recalled."] = None
+    provenance: Annotated[
+        Sequence[str] | None, "The ids of events that the character captured or saw."
+    ] = None
+    expected_version: Annotated[Several | None, "It is a conflict if the version is any other."] = (
+        None
+    )
 
     def __attrs_post_init__(self) -> None:
         if (self.content, self.salience, self.tags, self.provenance) == (None,) * 4:
@@ -178,8 +190,8 @@ def memory_evolve(draft: Draft, request: MemoryEvolveRequest) -> Later[Memory]:
 class MemoryForgetRequest(Write):
     """A character forgets a memory, and the events behind it. `memory_audit` still has it."""
 
-    memory: str
-    reason: str | None = None
+    memory: Annotated[str, "A memory's id."]
+    reason: Annotated[str | None, "A note for the history."] = None
 
 
 def memory_forget(draft: Draft, request: MemoryForgetRequest) -> Later[Memory]:
@@ -204,7 +216,7 @@ def memory_list(world: WorldState, request: MemoryListRequest) -> Page[Memory]:
 class MemoryAuditRequest(Listing):
     """Every version of a memory, oldest first, forgotten or not."""
 
-    memory: str
+    memory: Annotated[str, "A memory's id."]
 
 
 def memory_audit(world: WorldState, request: MemoryAuditRequest) -> Page[Memory]:

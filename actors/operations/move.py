@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from typing import Annotated
 
 from attrs import frozen
 
@@ -53,9 +54,9 @@ def need_room(stage: Stage, entity: Entity, space: Entity) -> None:
 class MoveRequest(Write):
     """Send a character by the quickest route open to it, or with `to` null, off the stage."""
 
-    character: EntityRef
-    to: SpaceRef | None
-    teleport: bool = False
+    character: Annotated[EntityRef, "A character, by id or name."]
+    to: Annotated[SpaceRef | None, "A space, or null to leave the stage."]
+    teleport: Annotated[bool, "Arrive at once, with no need of a route."] = False
 
 
 @frozen

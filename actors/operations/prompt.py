@@ -5,7 +5,7 @@ Whatever a user or a player wrote goes in as JSON on one line, so it cannot pass
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from attrs import asdict, frozen
 
@@ -13,7 +13,7 @@ from ..rules.emotion import Emotion
 from ..state.claim_text import sentence
 from ..state.claims import claim_of
 from ..state.world_state import WorldState
-from ..values.fields import CharacterRef, Count, Label
+from ..values.fields import CharacterRef, Count, Label, MaxEvents
 from ..values.prose import in_quotes, prose, unpacked
 from ..values.times import to_iso
 from .base import Read
@@ -53,10 +53,10 @@ class PromptRequest(Read):
     """
 
     character: CharacterRef
-    query: str | None = None
-    max_chars: Count | None = None
-    ranker: Label = "terms"
-    max_events: Count = 20
+    query: Annotated[str | None, "The words to look for in memories."] = None
+    max_chars: Annotated[Count | None, "The least salient is dropped until the text fits."] = None
+    ranker: Annotated[Label, "`terms`, `bm25`, or the name of a `ranker` hook."] = "terms"
+    max_events: MaxEvents = 20
 
 
 @frozen

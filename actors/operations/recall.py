@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 from attrs import field, frozen
 
@@ -28,14 +28,14 @@ class RecallRequest(Listing):
     """
 
     character: CharacterRef
-    query: str | None = None
-    tags: Sequence[Label] = ()
-    types: Sequence[MemoryType] = ()
-    min_salience: Unit = 0.0
-    since: Time | None = None
-    until: Time | None = None
-    limit: Count | None = field(default=10, kw_only=True)
-    ranker: Label = "terms"
+    query: Annotated[str | None, "The words to look for in memories."] = None
+    tags: Annotated[Sequence[Label], "Only memories with all of these tags."] = ()
+    types: Annotated[Sequence[MemoryType], "Only memories of any of these types."] = ()
+    min_salience: Annotated[Unit, "Only memories at least this salient."] = 0.0
+    since: Annotated[Time | None, "Only memories created at this time or later."] = None
+    until: Annotated[Time | None, "Only memories created at this time or earlier."] = None
+    limit: Annotated[Count | None, "The most items to give."] = field(default=10, kw_only=True)
+    ranker: Annotated[Label, "`terms`, `bm25`, or the name of a `ranker` hook."] = "terms"
 
 
 @frozen

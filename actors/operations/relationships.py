@@ -1,5 +1,7 @@
 """Relationships: how one character stands toward another, or toward a thing."""
 
+from typing import Annotated
+
 from attrs import asdict, field, frozen
 from msgspec.structs import replace
 
@@ -67,9 +69,11 @@ def relationships(world: WorldState, request: RelationshipsRequest) -> Page[Rela
 class Nudge:
     """Amounts to add to a relationship. The sums are kept between 0 and 1."""
 
-    strength: float = 0.0
-    trust: float = 0.0
-    intimacy: float = 0.0
+    strength: Annotated[float, "How strong the bond is."] = 0.0
+    trust: Annotated[float, "The share of the other's confidence at which a telling is taken."] = (
+        0.0
+    )
+    intimacy: Annotated[float, "How close they are."] = 0.0
 
 
 @frozen
@@ -77,13 +81,17 @@ class RelateRequest(Write):
     """Set or nudge one character's relationship toward another, or toward a thing."""
 
     character: CharacterRef
-    toward: EntityRef
-    type: Label | None = None
-    strength: Unit | None = None
-    trust: Unit | None = None
-    intimacy: Unit | None = None
-    attachment_style: Label | None = None
-    by: Nudge | None = field(default=None, converter=entry)
+    toward: Annotated[EntityRef, "The one toward whom the character stands so."]
+    type: Annotated[Label | None, "A word for it, such as `friend`."] = None
+    strength: Annotated[Unit | None, "How strong the bond is."] = None
+    trust: Annotated[
+        Unit | None, "The share of the other's confidence at which a telling is taken."
+    ] = None
+    intimacy: Annotated[Unit | None, "How close they are."] = None
+    attachment_style: Annotated[Label | None, "A word for the manner of the attachment."] = None
+    by: Annotated[Nudge | None, "Amounts to add. The results stay between 0 and 1."] = field(
+        default=None, converter=entry
+    )
 
 
 def relate(draft: Draft, request: RelateRequest) -> Later[Relationship]:

@@ -1,7 +1,7 @@
 """The world as a whole: its status, its characters and its environment."""
 
 from itertools import islice
-from typing import Any
+from typing import Annotated, Any
 
 from attrs import field, frozen
 
@@ -11,7 +11,7 @@ from ..state.draft import Draft
 from ..state.log import EventFilter
 from ..state.stage import SPACES, Entity, SpaceType, Stage
 from ..state.world_state import WorldState
-from ..values.fields import Count, EntityRef
+from ..values.fields import EntityRef, MaxEvents
 from ..values.prose import unpacked
 from ..values.times import to_iso
 from .base import Done, Later, Read, Write
@@ -21,9 +21,9 @@ from .relationships import Relationship, relationship_of
 
 @frozen
 class Environment:
-    weather: str | None = None
-    location: str | None = None
-    ambiance: str | None = None
+    weather: Annotated[str | None, "The weather, in free text."] = None
+    location: Annotated[str | None, "Where the story is set, in free text."] = None
+    ambiance: Annotated[str | None, "The mood of the setting, in free text."] = None
 
 
 def environment_of(stage: Stage) -> Environment:
@@ -64,7 +64,7 @@ def status(world: WorldState, _: StatusRequest | None = None) -> Status:
 class CharacterRequest(Read):
     """A character, or a thing, as the author sees it."""
 
-    character: EntityRef
+    character: Annotated[EntityRef, "A character, by id or name."]
 
 
 @frozen
@@ -100,7 +100,7 @@ def character(world: WorldState, request: CharacterRequest) -> Character:
 class SnapshotRequest(Read):
     """The whole stage: spaces, connections, characters, things and the latest events."""
 
-    max_events: Count = 20
+    max_events: MaxEvents = 20
 
 
 @frozen
@@ -171,9 +171,9 @@ def snapshot(world: WorldState, request: SnapshotRequest) -> Snapshot:
 class SetEnvironmentRequest(Write):
     """Change what is given of the environment."""
 
-    weather: str | None = None
-    location: str | None = None
-    ambiance: str | None = None
+    weather: Annotated[str | None, "The weather, in free text."] = None
+    location: Annotated[str | None, "Where the story is set, in free text."] = None
+    ambiance: Annotated[str | None, "The mood of the setting, in free text."] = None
 
 
 def set_environment(draft: Draft, request: SetEnvironmentRequest) -> Later[Done]:

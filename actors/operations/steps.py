@@ -4,7 +4,7 @@ The table registers how they are read, since only it knows every operation.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 from attrs import field, frozen
 
@@ -19,7 +19,7 @@ class Step:
 
     operation: WriteOperation[..., Any]
     request: Any
-    required: bool = False
+    required: Annotated[bool, "Fail, and do not skip, if the world refuses this write."] = False
 
     def as_input(self) -> dict[str, Any]:
         required = {"required": True} if self.required else {}
@@ -30,7 +30,7 @@ class Step:
 class Beat(Step):
     """A step of the script, played on the tick `at`."""
 
-    at: int = 0
+    at: Annotated[int, "The tick on which it is played. 0 is the set-up."] = 0
 
 
 @frozen
@@ -59,8 +59,10 @@ class BatchRequest(Write):
     stands or falls alone.
     """
 
-    ops: Sequence[BatchItem] = field(converter=_items)
-    atomic: bool = True
+    ops: Annotated[Sequence[BatchItem], "The writes, each as `op` and `params`."] = field(
+        converter=_items
+    )
+    atomic: Annotated[bool, "Whether one failure undoes them all."] = True
 
     def __attrs_post_init__(self) -> None:
         for index, item in enumerate(self.ops):

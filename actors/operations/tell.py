@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Literal
+from typing import Annotated, Literal
 
 from attrs import field, frozen
 from msgspec import Struct
@@ -32,11 +32,13 @@ class TellRequest(Write):
     Each hearer is offered the speaker's confidence, or `confidence`, times its trust in them.
     """
 
-    speaker: CharacterRef
-    to: CharacterRef | Sequence[CharacterRef]
+    speaker: Annotated[CharacterRef, "The character who tells it."]
+    to: Annotated[CharacterRef | Sequence[CharacterRef], "The hearer, or a list of hearers."]
     claim: ClaimRef
-    lie: bool = False
-    confidence: Unit | None = None
+    lie: Annotated[bool, "Lets the speaker say what it does not hold."] = False
+    confidence: Annotated[
+        Unit | None, "How sure the speaker sounds. By default, as sure as it is."
+    ] = None
 
 
 @frozen

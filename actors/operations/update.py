@@ -1,6 +1,7 @@
 """Changing a character or a thing that exists."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 from attrs import frozen
 from msgspec.structs import replace
@@ -36,11 +37,17 @@ def members_of(stage: Stage, group: Entity, members: Sequence[str]) -> tuple[str
 class UpdateRequest(Write):
     """Replace a character's name, profile, access or members."""
 
-    character: EntityRef
-    name: Label | None = None
+    character: Annotated[EntityRef, "A character, by id or name."]
+    name: Annotated[
+        Label | None, "What people call it. Names are unique, and default to the id."
+    ] = None
     profile: Data | None = None
-    access: Sequence[Door] | None = None
-    members: Sequence[CharacterRef] | None = None
+    access: Annotated[
+        Sequence[Door] | None, "Words that open connections whose accessibility is not `open`."
+    ] = None
+    members: Annotated[
+        Sequence[CharacterRef] | None, "The characters who belong to this group."
+    ] = None
 
 
 def update(draft: Draft, request: UpdateRequest) -> Later[Character]:

@@ -21,7 +21,7 @@ from ..state.holdings import (
     TellingDismissed,
 )
 from ..state.world_state import WorldState
-from ..values.fields import Accessibility, CharacterRef, ClaimRef, How
+from ..values.fields import Accessibility, ClaimRef, HolderRef, How
 from ..values.prose import on_one_line
 from .base import Read
 from .holdings_read import Verdict, holders_of, verdict_on
@@ -35,7 +35,7 @@ HoldingChange = Literal[
 class WhyRequest(Read):
     """The history of a character's hold on a claim, even one never held, and who told whom."""
 
-    holder: CharacterRef
+    holder: HolderRef
     claim: ClaimRef
 
 

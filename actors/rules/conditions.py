@@ -16,6 +16,7 @@ from ..values.fields import (
     ClaimRef,
     Count,
     EntityRef,
+    HolderRef,
     Label,
     Ref,
     SpaceRef,
@@ -82,8 +83,8 @@ class EventCount(Condition):
     """At least `threshold` events of the type have happened."""
 
     type_name = "event_count"
-    event_type: Label
-    threshold: Count
+    event_type: Annotated[Label, "The type of event to count."]
+    threshold: Annotated[Count, "How many must have happened."]
 
     def _is_true(self, world: WorldState, ask: Asker) -> bool:
         return sum(world.stage.tallies.get(key, 0) for key in self.watches()) >= self.threshold
@@ -97,7 +98,7 @@ class TimeElapsed(Condition):
     """At least that much story time has passed."""
 
     type_name = "time_elapsed"
-    seconds: Amount
+    seconds: Annotated[Amount, "Story seconds since the start."]
 
     def _is_true(self, world: WorldState, ask: Asker) -> bool:
         return round(world.clock.tick * world.stage.settings.seconds_per_tick, 9) >= self.seconds
@@ -111,11 +112,13 @@ class RelationshipIs(Condition):
     """a's relationship toward b exists, and is strictly past every bound given."""
 
     type_name = "relationship"
-    entity_a: CharacterRef
-    entity_b: EntityRef
-    field: Literal["strength", "trust", "intimacy", "interaction_count"] = "strength"
-    above: float | None = None
-    below: float | None = None
+    entity_a: Annotated[CharacterRef, "The character whose relationship it is."]
+    entity_b: Annotated[EntityRef, "The one toward whom it points."]
+    field: Annotated[
+        Literal["strength", "trust", "intimacy", "interaction_count"], "The value to look at."
+    ] = "strength"
+    above: Annotated[float | None, "The value must be strictly more than this."] = None
+    below: Annotated[float | None, "The value must be strictly less than this."] = None
 
     def __attrs_post_init__(self) -> None:
         _bounds_meet(self.above, self.below)
@@ -135,10 +138,10 @@ class PersonaEmotion(Condition):
     """A persona's emotion is strictly past every bound given."""
 
     type_name = "persona_emotion"
-    entity: Annotated[str, Ref("persona")]
-    dimension: Literal["V", "A", "D"]
-    above: float | None = None
-    below: float | None = None
+    entity: Annotated[str, Ref("persona"), "A character or a thing, by id or name."]
+    dimension: Annotated[Literal["V", "A", "D"], "Valence, arousal or dominance."]
+    above: Annotated[float | None, "The value must be strictly more than this."] = None
+    below: Annotated[float | None, "The value must be strictly less than this."] = None
 
     def __attrs_post_init__(self) -> None:
         _bounds_meet(self.above, self.below)
@@ -157,9 +160,9 @@ class Holds(Condition):
     """`holds` is true, at `min_confidence` or more."""
 
     type_name = "holds"
-    holder: CharacterRef
+    holder: HolderRef
     claim: ClaimRef
-    min_confidence: Unit = 0.0
+    min_confidence: Annotated[Unit, "The least confidence that counts."] = 0.0
 
     def _is_true(self, world: WorldState, ask: Asker) -> bool:
         mind = world.mind(world.stage.character(self.holder).id)
@@ -190,7 +193,7 @@ class InPhase(Condition):
     """That is the current phase."""
 
     type_name = "phase"
-    phase: Label
+    phase: Annotated[Label, "The name of a phase of the story."]
 
     def _is_true(self, world: WorldState, ask: Asker) -> bool:
         return world.clock.phase == self.phase
@@ -204,7 +207,7 @@ class AllOf(Condition):
     """Every one of the conditions is true."""
 
     type_name = "all"
-    conditions: Sequence[Condition]
+    conditions: Annotated[Sequence[Condition], "Conditions, each chosen by its `type`."]
 
     def _is_true(self, world: WorldState, ask: Asker) -> bool:
         return all(part.is_true(world, ask) for part in self.conditions)
@@ -218,8 +221,8 @@ class AnyOf(Condition):
     """At least `at_least` of the conditions are true."""
 
     type_name = "any"
-    conditions: Sequence[Condition]
-    at_least: Count = 1
+    conditions: Annotated[Sequence[Condition], "Conditions, each chosen by its `type`."]
+    at_least: Annotated[Count, "How many of the conditions must be true."] = 1
 
     def _is_true(self, world: WorldState, ask: Asker) -> bool:
         return sum(part.is_true(world, ask) for part in self.conditions) >= self.at_least
@@ -233,7 +236,7 @@ class Not(Condition):
     """The condition is false."""
 
     type_name = "not"
-    condition: Condition
+    condition: Annotated[Condition, "A condition, chosen by its `type`."]
 
     def _is_true(self, world: WorldState, ask: Asker) -> bool:
         return not self.condition.is_true(world, ask)
@@ -247,7 +250,7 @@ class HookSays(Condition):
     """The user's `condition` hook of that name says so."""
 
     type_name = "hook"
-    name: Annotated[str, Ref("condition")]
+    name: Annotated[str, Ref("condition"), "The name given to a `condition` hook."]
 
     def _is_true(self, world: WorldState, ask: Asker) -> bool:
         return ask[self.name]

@@ -1,5 +1,7 @@
 """Emotion in valence, arousal and dominance: how appraisals move it, and how it eases."""
 
+from typing import Annotated
+
 from attrs import frozen
 
 from ..state.mind import EmotionRecord, Mind
@@ -11,9 +13,9 @@ from ..values.fields import Signed, Unit
 class Emotion:
     """Valence, arousal and dominance, each from -1 to 1."""
 
-    v: Signed = 0.0
-    a: Signed = 0.0
-    d: Signed = 0.0
+    v: Annotated[Signed, "Valence: -1 is miserable, 1 is delighted."] = 0.0
+    a: Annotated[Signed, "Arousal: -1 is calm, 1 is agitated."] = 0.0
+    d: Annotated[Signed, "Dominance: -1 is helpless, 1 is in control."] = 0.0
 
     def as_record(self) -> EmotionRecord:
         return EmotionRecord(self.v, self.a, self.d)
@@ -23,15 +25,17 @@ class Emotion:
 class Appraisal:
     """What an event means to someone. The defaults are neutral, and move nothing."""
 
-    goal_relevance: Signed = 0.0
-    goal_congruence: Signed = 0.0
-    agency: Signed = 0.0
-    norm_compatibility: Signed = 0.0
-    internal_standards: Signed = 0.0
-    expectedness: Unit = 0.5
-    controllability: Unit = 0.5
-    adjustment_potential: Unit = 0.5
-    urgency: Unit = 0.5
+    goal_relevance: Annotated[Signed, "How much it bears on the character's goals."] = 0.0
+    goal_congruence: Annotated[Signed, "-1 harms the character's goals, 1 helps them."] = 0.0
+    agency: Annotated[Signed, "-1 is another's doing, 1 is the character's own."] = 0.0
+    norm_compatibility: Annotated[Signed, "-1 breaks the rules of society, 1 upholds them."] = 0.0
+    internal_standards: Annotated[
+        Signed, "-1 offends the character's own values, 1 meets them."
+    ] = 0.0
+    expectedness: Annotated[Unit, "0 is a complete surprise."] = 0.5
+    controllability: Annotated[Unit, "How far the character can change the outcome."] = 0.5
+    adjustment_potential: Annotated[Unit, "How well the character can live with the outcome."] = 0.5
+    urgency: Annotated[Unit, "How soon it calls for action."] = 0.5
 
 
 def felt_by(character: Entity, mind: Mind) -> EmotionRecord | None:

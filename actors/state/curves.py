@@ -24,13 +24,25 @@ class Curve:
 
     # A character's own curve is saved under these names, so they are part of the file format.
 
-    curve: Literal["none", "salience", "exponential", "power", "ebbinghaus"] = "none"
-    half_life: Positive | None = None
-    scale: Positive | None = None
-    exponent: Annotated[float, Bounds(0, 1000)] | None = None
-    forget_below: Unit = 0.0
-    decimals: Annotated[int, Bounds(0, 12)] | None = None
-    every: Several = 1
+    curve: Annotated[
+        Literal["none", "salience", "exponential", "power", "ebbinghaus"],
+        "The shape of the fading.",
+    ] = "none"
+    half_life: Annotated[
+        Positive | None, "For `exponential`: the ticks after which half is left."
+    ] = None
+    scale: Annotated[
+        Positive | None, "For `power`: the ticks that count as one unit of age. By default 1."
+    ] = None
+    exponent: Annotated[
+        Annotated[float, Bounds(0, 1000)] | None,
+        "For `power`: the greater, the quicker. By default 0.5.",
+    ] = None
+    forget_below: Annotated[Unit, "What falls strictly below this is forgotten."] = 0.0
+    decimals: Annotated[
+        Annotated[int, Bounds(0, 12)] | None, "Round to this many places after each run."
+    ] = None
+    every: Annotated[Several, "Run only on ticks that this divides."] = 1
 
     def __attrs_post_init__(self) -> None:
         if self.curve == "exponential" and self.half_life is None:

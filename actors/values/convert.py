@@ -5,6 +5,7 @@ A class may define `expand(value)`, which rewrites a shorthand into its full map
 
 import types
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import attrs
@@ -12,7 +13,7 @@ import cattrs
 
 from . import limits, scalars
 from .errors import EvenfallError, Problem, ProblemsError, did_you_mean, problem_of, quoted
-from .fields import DATA, ROSTER, TIME, WHOLE, Bounds, Plain, Tidy, When, fold, nfc
+from .fields import DATA, ROSTER, TIME, WHOLE, Bounds, ClaimParts, Plain, Tidy, When, fold, nfc
 from .scalars import is_null, read_text, too_deep, too_large, wrong
 
 T = TypeVar("T")
@@ -64,12 +65,18 @@ def structure_under(key: str | int, value: object, cls: Any) -> Any:
         raise ProblemsError(found.under(key)) from None
 
 
+@cache
 def input_fields(cls: type) -> list[tuple[str, Any, "attrs.Attribute[Any]"]]:
     """The key, type and attribute of each field that input may set."""
     fields = [field for field in attrs.fields(cls) if not field.metadata.get("internal")]
-    forward = any(isinstance(field.type, str) for field in fields)
-    hints = get_type_hints(cls, include_extras=True) if forward else {}
-    return [(field.name.rstrip("_"), hints.get(field.name, field.type), field) for field in fields]
+    hints = get_type_hints(cls, include_extras=True) if cls is ClaimParts else {}
+    return [(it.name.rstrip("_"), _undescribed(hints.get(it.name, it.type)), it) for it in fields]
+
+
+def _undescribed(kind: Any) -> Any:
+    """A field's type without the words that it has only as a field."""
+    marks = getattr(kind, "__metadata__", ())
+    return bare(kind) if marks and isinstance(marks[0], str) else kind
 
 
 def _of(origin: object) -> Callable[[Any], bool]:

@@ -1,10 +1,14 @@
-"""The types of input fields. Their marks drive conversion, reference checks and JSON Schema."""
+"""The types of input fields. Their marks drive conversion, reference checks and JSON Schema.
+
+Text at the end of an `Annotated` describes the field, for editors' hints and OpenAPI.
+"""
 
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args
+from types import UnionType
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 from attrs import frozen
 
@@ -29,6 +33,13 @@ class Tidy:
     """Checks text and gives its one spelling."""
 
     rule: Callable[[str], str]
+
+
+@frozen
+class Form:
+    """Input that has a reader of its own."""
+
+    name: str
 
 
 @frozen
@@ -94,9 +105,7 @@ def _content(text: str) -> str:
 
 
 WHOLE = 2**63 - 1
-TIME = "time"
-DATA = "data"
-ROSTER = "roster"
+TIME, DATA, ROSTER = Form("time"), Form("data"), Form("roster")
 
 Unit = Annotated[float, Bounds(0, 1)]
 Signed = Annotated[float, Bounds(-1, 1)]
@@ -105,23 +114,27 @@ Positive = Annotated[float, Bounds(0, 1e15, above_low=True)]
 Whole = Annotated[int, Bounds(-WHOLE, WHOLE)]
 Count = Annotated[int, Bounds(0, WHOLE)]
 Several = Annotated[int, Bounds(1, WHOLE)]
-Id = Annotated[str, Tidy(_id)]
+Id = Annotated[str, Tidy(_id), "One word that identifies it."]
 Label = Annotated[str, Tidy(label)]
 Door = Annotated[str, Tidy(_door)]
 """A connection's `accessibility`, or a word in a character's `access`."""
-Content = Annotated[str, Tidy(_content)]
+Content = Annotated[str, Tidy(_content), "The text."]
 Time = Annotated[int | str | datetime, TIME]
-Data = Annotated[Mapping[str, Any], DATA]
+Data = Annotated[Mapping[str, Any], DATA, "Data of your own."]
 When = Count | str
 """A tick or a bookmark."""
 
-CharacterRef = Annotated[str, Ref("character")]
-EntityRef = Annotated[str, Ref("entity")]
-"""A character or a thing."""
-SpaceRef = Annotated[str, Ref("space")]
-PredicateRef = Annotated[str, Ref("predicate")]
+CharacterRef = Annotated[str, Ref("character"), "A character, by id or name."]
+EntityRef = Annotated[str, Ref("entity"), "A character or a thing, by id or name."]
+SpaceRef = Annotated[str, Ref("space"), "A space, by id or name."]
+PredicateRef = Annotated[str, Ref("predicate"), "The id of a predicate."]
 AnyRef = Annotated[str, Ref("anything")]
 """A character, a thing or a space."""
+HolderRef = Annotated[CharacterRef, "The character whose mind it is, by id or name."]
+Salience = Annotated[Unit, "How much it matters to the character."]
+Confidence = Annotated[Unit, "How sure the holder is."]
+Pinned = Annotated[bool, "What is pinned never fades."]
+MaxEvents = Annotated[Count, "How many of the latest events to include."]
 
 _T = TypeVar("_T")
 Roster = Annotated[Mapping[Id, _T], ROSTER]
@@ -151,13 +164,19 @@ def spellings(event_type: str) -> set[str]:
 class ClaimParts:
     """A claim by its parts, which unlike its text form may use names."""
 
-    subject: str
-    predicate: str
-    object: "str | ClaimParts | None" = None
-    polarity: bool = True
+    subject: Annotated[str, "The character, thing or space that the claim is about."]
+    predicate: Annotated[str, "The id of a predicate."]
+    object: Annotated[
+        "str | ClaimParts | None", "An entity, a value, or for `thinks` another claim."
+    ] = None
+    polarity: Annotated[bool, "False negates the claim."] = True
 
 
-ClaimRef = Annotated[str | ClaimParts | Mapping[str, Any], Ref("claim")]
+ClaimRef = Annotated[
+    str | ClaimParts | Mapping[str, Any],
+    Ref("claim"),
+    "`[not] subject predicate [object]`, or a fact's id.",
+]
 
 
 # A field that holds converted classes is given by callers as plain data. As attrs converters,
@@ -172,3 +191,11 @@ def entries(value: Sequence[Mapping[str, Any] | str]) -> Any:
 
 def roster(value: Sequence[Mapping[str, Any] | str] | Mapping[str, Any] | None) -> Any:
     return value
+
+
+def description_of(kind: Any) -> str | None:
+    """The last words in a field's type, or in that of its first member if it has none."""
+    if get_origin(kind) in (Union, UnionType):
+        kind = get_args(kind)[0]
+    words = (it for it in reversed(getattr(kind, "__metadata__", ())) if isinstance(it, str))
+    return next(words, None)

@@ -22,8 +22,17 @@ from ...actors.operations.steps import BatchItem, Beat, Step
 from ...actors.operations.table import BEAT_WRITES, READS, STORY_WRITES, Reads
 from ...actors.rules.conditions import Condition
 from ...actors.values.convert import bare, input_fields, is_union
-from ...actors.values.fields import ROSTER, TIME, Bounds, ClaimParts, Count, Id, Ref, Tidy
-from .field_docs import meaning
+from ...actors.values.fields import (
+    ROSTER,
+    TIME,
+    Bounds,
+    ClaimParts,
+    Count,
+    Id,
+    Ref,
+    Tidy,
+    description_of,
+)
 
 Schema = dict[str, Any]
 _SCALARS = {str: "string", int: "integer", float: "number", bool: "boolean", types.NoneType: "null"}
@@ -55,6 +64,11 @@ def _object(properties: Schema, required: Sequence[str] = ()) -> Schema:
 def _about(cls: type) -> Schema:
     doc = vars(cls).get("__doc__")
     return {"description": " ".join(inspect.cleandoc(doc).split())} if doc else {}
+
+
+def _described(field: "attrs.Attribute[Any]", schema: Schema) -> Schema:
+    text = description_of(field.type)
+    return {"description": text, **schema} if text else schema
 
 
 def _full_name(kind: Any) -> str:
@@ -158,10 +172,10 @@ class Inputs(_Schemas):
         if kind is Behaviour:
             return self._behaviour()
         if kind in (Step, Beat):
-            at = {"at": self.of(Count)} if kind is Beat else {}
-            own = {key: self._described(Beat, key, it) for key, it in at.items()}
-            own["required"] = self._described(Step, "required", self.of(bool | None))
-            return self._one_operation(BEAT_WRITES, _object(own, list(at)))
+            at = ["at"] if kind is Beat else []
+            own = {key: _described(attrs.fields(Beat).at, self.of(Count)) for key in at}
+            own["required"] = _described(attrs.fields(Step).required, self.of(bool | None))
+            return self._one_operation(BEAT_WRITES, _object(own, at))
         if kind is BatchItem:
             return _any_of(*(self._batch_item(it) for it in STORY_WRITES.values()))
         if kind is Expectation:
@@ -182,15 +196,11 @@ class Inputs(_Schemas):
                 schema = self._optional(schema)
                 if isinstance(default, str | int | float):
                     schema = {**schema, "default": default}
-            properties[key] = self._described(cls, key, schema)
+            properties[key] = _described(field, schema)
         return _object(properties, required)
 
     def _optional(self, schema: Schema) -> Schema:
         return schema
-
-    def _described(self, cls: type, key: str, schema: Schema) -> Schema:
-        text = meaning(cls, key)
-        return {"description": text, **schema} if text else schema
 
     def _settings(self, cls: type) -> Schema:
         """Under a key of its name, where nothing at all will do if nothing is required."""

@@ -4,7 +4,7 @@ import codecs
 import inspect
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 from attrs import frozen
@@ -41,7 +41,7 @@ STATUS = {
 class RunClockRequest:
     """Tick `rate` times a second, until `pause_clock` or a tick that fails."""
 
-    rate: Positive
+    rate: Annotated[Positive, "Ticks a second."]
 
 
 @frozen

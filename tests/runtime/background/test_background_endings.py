@@ -17,7 +17,7 @@ on_both = pytest.mark.parametrize("process", [False, True], ids=["thread", "proc
 PRELUDE = """
 import math, os, sys, time
 import evenfall
-from evenfall.runtime import host
+from evenfall.runtime.background import host
 
 LONELY = {"characters": ["wren"]}
 hooks = evenfall.Hooks()
