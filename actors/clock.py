@@ -7,7 +7,7 @@ import attrs
 import trio
 
 from .mailbox import Mailbox, closed
-from .operations.base import Call, Later
+from .operations.base import Call, Later, extended
 from .operations.clock import AdvanceResult, BookmarkResult
 from .operations.status import status
 from .operations.table import Writes
@@ -192,7 +192,7 @@ class Clock:
                 draft.entry.attempts[key] = Attempt(fingerprint(call), b"", None if last else until)
             sealed = await self._seal(base, draft, unchecked)
             now = status(sealed[0].world if sealed else base)
-            result = AdvanceResult(*attrs.astuple(now, recurse=False), fired=fired[:])
+            result = extended(now, AdvanceResult, fired=fired[:])
             for key in keys:
                 draft.entry.attempts[key] = draft.entry.attempts[key]._replace(
                     result=stored(result)

@@ -153,7 +153,11 @@ class Transaction:
         self._skip(origin, name, call.operation.name, error)
 
     def _skip(self, origin: str, name: str, operation: str, error: EvenfallError) -> None:
-        self.draft.entry.noted.append(Skipped(origin, name, operation, error.kind, str(error)))
+        self.draft.entry.noted.append(
+            Skipped(
+                origin=origin, name=name, operation=operation, kind=error.kind, reason=str(error)
+            )
+        )
 
     async def _perform(
         self, calls: Sequence[Call], on_error: OnError, *, keep: bool = False

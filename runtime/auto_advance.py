@@ -80,9 +80,14 @@ class AutoAdvance:
         logging.getLogger("evenfall").error("The clock is paused, since a tick failed: %s", error)
         present = self._clock.present
         notice = Notice(
-            "skipped", present.clock.tick, str(present.mark), origin="clock",
-            operation="advance", error=getattr(error, "kind", "internal"), reason=str(error),
-        )  # fmt: skip
+            "skipped",
+            present.clock.tick,
+            str(present.mark),
+            origin="clock",
+            operation="advance",
+            error=getattr(error, "kind", "internal"),
+            reason=str(error),
+        )
         for subscriber in self._clock.subscribers[:]:
             if notice.kind in subscriber.kinds:
                 subscriber.receive([notice])

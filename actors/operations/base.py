@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from functools import cached_property
 from typing import Annotated, Any, Generic, ParamSpec, Self, TypeVar, get_args, overload
 
-from attrs import frozen
+from attrs import asdict, frozen
 from msgspec import Struct
 
 from ..state.draft import Draft
@@ -98,6 +98,11 @@ def paged(
     end = len(items) if request.limit is None else start + request.limit
     more = cursor_at(world, end) if end < len(items) else None
     return Page([show(item) for item in items[start:end]], more)
+
+
+def extended(result: Any, kind: type[R], **more: Any) -> R:
+    """A result as a subclass of its own, with the fields that that adds."""
+    return kind(**asdict(result, recurse=False), **more)
 
 
 def once_each(items: Iterable[T]) -> tuple[T, ...]:

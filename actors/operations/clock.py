@@ -21,7 +21,9 @@ class SetPhaseRequest(Write):
 
 
 def enter_phase(draft: Draft, phase: str, trigger: str | None) -> PhaseChange:
-    change = PhaseChange(phase, draft.settled_clock().phase, trigger, draft.clock.tick)
+    change = PhaseChange(
+        phase=phase, previous=draft.settled_clock().phase, trigger=trigger, tick=draft.clock.tick
+    )
     draft.for_clock.append(PhaseSet(phase))
     payload = {"phase": phase, "previous": change.previous, "trigger": trigger}
     draft.record("phase", {}, payload=packed(payload))

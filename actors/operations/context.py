@@ -106,11 +106,21 @@ def _seen(stage: Stage, character: str, event: EventRecord) -> SeenEvent:
         payload |= {end: name(payload[end]) for end in ("from", "to")}
     involved = (event.source, event.target, event.character, *event.participants)
     return SeenEvent(
-        event.id, event.type, event.tick, to_iso(event.time_ms), event.time_ms, name(event.space),
-        name(event.source), name(event.target), name(event.character), text_of(event.content),
-        payload, [stage.name_of(each) for each in event.participants], carried(event, character),
+        id=event.id,
+        type=event.type,
+        tick=event.tick,
+        timestamp=to_iso(event.time_ms),
+        timestamp_ms=event.time_ms,
+        space=name(event.space),
+        source_entity=name(event.source),
+        target_entity=name(event.target),
+        character=name(event.character),
+        content=text_of(event.content),
+        payload=payload,
+        participants=[stage.name_of(each) for each in event.participants],
+        claims=carried(event, character),
         observed=character not in involved,
-    )  # fmt: skip
+    )
 
 
 def _what_happened(world: WorldState, character: str, mind: Mind, most: int) -> list[SeenEvent]:
@@ -136,18 +146,29 @@ def _knowledge(stage: Stage, mind: Mind) -> tuple[list[KnownFact], list[ContextB
         speaker = record.source.speaker and stage.name_of(record.source.speaker)
         beliefs.append(
             ContextBelief(
-                record.id, record.claim.text, sentence(stage, record.claim, record.wording), record.attitude,
-                belief.confidence, record.salience, record.source.how, speaker, record.learned_at,
-                text_of(record.text),
+                id=record.id,
+                claim=record.claim.text,
+                sentence=sentence(stage, record.claim, record.wording),
+                attitude=record.attitude,
+                confidence=belief.confidence,
+                salience=record.salience,
+                how=record.source.how,
+                speaker=speaker,
+                learned_at=record.learned_at,
+                text=text_of(record.text),
             )
-        )  # fmt: skip
+        )
     known = [
         KnownFact(
-            fact.id, text_of(fact.content) or sentence(stage, belief.record.claim), fact.visibility,
-            belief.record.claim.text, belief.confidence, belief.record.salience,
+            id=fact.id,
+            content=text_of(fact.content) or sentence(stage, belief.record.claim),
+            visibility=fact.visibility,
+            claim=belief.record.claim.text,
+            confidence=belief.confidence,
+            salience=belief.record.salience,
         )
         for fact, belief in sorted(facts, key=lambda pair: pair[0].order)
-    ]  # fmt: skip
+    ]
     return known, beliefs
 
 

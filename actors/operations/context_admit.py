@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Annotated, Literal
 
-from attrs import astuple, field, frozen
+from attrs import field, frozen
 
 from ..rules.holding_history import HoldingHistory
 from ..rules.holds import HOLDS, canon_on, event_gated, gated, stance
 from ..state.world_state import WorldState
 from ..values.errors import InvalidError, NotFoundError
 from ..values.fields import Amount, ClaimParts, HolderRef, entries, nfc
-from .base import Read
+from .base import Read, extended
 from .memories import owner_of
 
 Reason = Literal[
@@ -184,7 +184,7 @@ def context_admit(world: WorldState, request: ContextAdmitRequest) -> ContextAdm
             else:
                 admitted[record], used = it, total
                 continue
-        rejected[index] = Rejection(*astuple(it, recurse=False), reason=reason)
+        rejected[index] = extended(it, Rejection, reason=reason)
     return ContextAdmitResult(
         list(admitted.values()), [rejected[i] for i in sorted(rejected)], used
     )

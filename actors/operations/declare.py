@@ -283,14 +283,27 @@ def _entity(
     claim_name(stage, called, name)
     order, profile = len(stage.entities), packed(entry.profile)
     if isinstance(entry, SpaceEntry):
-        return Entity(name, called, kind or "physical", order, profile, capacity=entry.capacity)
+        return Entity(
+            id=name,
+            name=called,
+            type=kind or "physical",
+            order=order,
+            profile=profile,
+            capacity=entry.capacity,
+        )
     if not isinstance(entry, CharacterEntry):
-        return Entity(name, called, "thing", order, profile)
+        return Entity(id=name, name=called, type="thing", order=order, profile=profile)
     return Entity(
-        name, called, kind or "persona", order, profile, access=once_each(entry.access),
-        baseline=(entry.baseline or Emotion()).as_record(), forgetting=entry.forgetting,
+        id=name,
+        name=called,
+        type=kind or "persona",
+        order=order,
+        profile=profile,
+        access=once_each(entry.access),
+        baseline=(entry.baseline or Emotion()).as_record(),
+        forgetting=entry.forgetting,
         memory_forgetting=entry.memory_forgetting,
-    )  # fmt: skip
+    )
 
 
 def _connect(draft: Draft, connections: Sequence[ConnectionEntry]) -> None:
@@ -309,10 +322,15 @@ def _connect(draft: Draft, connections: Sequence[ConnectionEntry]) -> None:
                 order = draft.count("connection")
                 draft.change(
                     ConnectionRecord(
-                        order, start, end, it.distance, it.traversal_time, it.accessibility,
-                        it.bidirectional,
+                        order=order,
+                        start=start,
+                        end=end,
+                        distance=it.distance,
+                        traversal_time=it.traversal_time,
+                        accessibility=it.accessibility,
+                        bidirectional=it.bidirectional,
                     )
-                )  # fmt: skip
+                )
 
 
 def predicate_of(draft: Draft, name: str, entry: PredicateEntry) -> PredicateRecord:
@@ -325,7 +343,11 @@ def predicate_of(draft: Draft, name: str, entry: PredicateEntry) -> PredicateRec
         elif entry.object == "none" and alternatives:
             raise InvalidError("a predicate without an object has no alternatives.")
     predicate = PredicateRecord(
-        name, entry.object, entry.cardinality == "one", entry.label, alternatives
+        id=name,
+        object=entry.object,
+        single=entry.cardinality == "one",
+        label=entry.label,
+        alternatives=alternatives,
     )
     before = stage.predicates.get(name, predicate)
     if (before.object, before.single) != (predicate.object, predicate.single):

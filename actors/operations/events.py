@@ -91,14 +91,30 @@ def carried(event: EventRecord, character: str | None = None) -> list[str]:
 def event_of(event: EventRecord, character: str | None = None) -> Event:
     how = event.captured
     return Event(
-        event.id, event.type, event.tick, to_iso(event.time_ms), event.time_ms, event.space,
-        event.source, event.target, event.character, text_of(event.content), payload_of(event),
-        list(event.participants), sorted(event.seen), carried(event, character), event.private,
-        None if event.appraisal is None else Appraisal(**event.appraisal),
-        unpacked(event.provenance), how.importance if how else None, how.source if how else None,
-        how.session if how else None, how.world if how else None,
-        unpacked(how.metadata if how else None), how.idempotency_key if how else None,
-    )  # fmt: skip
+        id=event.id,
+        type=event.type,
+        tick=event.tick,
+        timestamp=to_iso(event.time_ms),
+        timestamp_ms=event.time_ms,
+        space=event.space,
+        source_entity=event.source,
+        target_entity=event.target,
+        character=event.character,
+        content=text_of(event.content),
+        payload=payload_of(event),
+        participants=list(event.participants),
+        seen_by=sorted(event.seen),
+        claims=carried(event, character),
+        private=event.private,
+        appraisal=None if event.appraisal is None else Appraisal(**event.appraisal),
+        provenance=unpacked(event.provenance),
+        importance=how.importance if how else None,
+        source=how.source if how else None,
+        session=how.session if how else None,
+        world=how.world if how else None,
+        metadata=unpacked(how.metadata if how else None),
+        idempotency_key=how.idempotency_key if how else None,
+    )
 
 
 def taking_part(draft: Draft, ref: str) -> Entity:
@@ -122,7 +138,10 @@ def events(world: WorldState, request: EventsRequest) -> Page[Event]:
     character = None if request.character is None else stage.character(request.character).id
     space = None if request.space is None else stage.space(request.space).id
     where = EventFilter(
-        character, spellings(request.type) if request.type else (), space, request.session
+        character=character,
+        types=spellings(request.type) if request.type else (),
+        space=space,
+        session=request.session,
     )
     found = world.log.events(where, start=start_of(request))
     items = [event_of(event, character) for _, event in islice(found, request.limit)]
@@ -208,9 +227,13 @@ def capture(draft: Draft, request: CaptureRequest) -> Later[Event]:
             f"the session {quoted(session)} {fault}. Begin one for {character} with session_start."
         )
     how = Captured(
-        request.importance, request.source, session, request.world, packed(request.metadata),
-        request.idempotency_key,
-    )  # fmt: skip
+        importance=request.importance,
+        source=request.source,
+        session=session,
+        world=request.world,
+        metadata=packed(request.metadata),
+        idempotency_key=request.idempotency_key,
+    )
     event = draft.record(
         request.type,
         {character: ()},

@@ -151,10 +151,14 @@ def holding_given(fact: FactRecord, source: Source) -> NewHolding:
     """The holding that `known_by` and `reveal` give."""
     attitude: Any = "believes" if fact.visibility == "rumor" else "knows"
     return NewHolding(
-        fact.claim, source, attitude,
-        pinned=fact.pinned or None, fact=fact.as_given(), first_salience=fact.salience,
+        fact.claim,
+        source,
+        attitude,
+        pinned=fact.pinned or None,
+        fact=fact.as_given(),
+        first_salience=fact.salience,
         wording=fact.wording,
-    )  # fmt: skip
+    )
 
 
 def _fact(draft: Draft, ref: str) -> FactRecord:
@@ -279,7 +283,13 @@ def facts(world: WorldState, request: FactsRequest) -> Page[Fact]:
         known_by = [] if fact.visibility == "public" else holders_of(world, fact.claim)
         content = text_of(fact.content)
         return Fact(
-            fact.id, fact.claim.text, content, fact.visibility, known_by, fact.salience, fact.pinned
+            id=fact.id,
+            claim=fact.claim.text,
+            content=content,
+            visibility=fact.visibility,
+            known_by=known_by,
+            salience=fact.salience,
+            pinned=fact.pinned,
         )
 
     return paged(world, request, found, show)

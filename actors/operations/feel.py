@@ -42,9 +42,14 @@ def feel(draft: Draft, request: FeelRequest) -> Later[Emotion]:
         post = draft.post(character.id, _set_emotion, character, request)
     else:
         unlogged = EventRecord(
-            "", "feel", draft.clock.tick, draft.time_ms, {character.id: ()},
-            target=character.id, appraisal=asdict(request.appraisal),
-        )  # fmt: skip
+            id="",
+            type="feel",
+            tick=draft.clock.tick,
+            time_ms=draft.time_ms,
+            seen={character.id: ()},
+            target=character.id,
+            appraisal=asdict(request.appraisal),
+        )
         post = appraise(draft, character, unlogged)
     return lambda: Emotion(post.value.v, post.value.a, post.value.d)
 

@@ -70,11 +70,23 @@ def holding_of(holder: str, holding: LiveHolding) -> Holding:
     record = holding.record
     claim, source = record.claim, record.source
     return Holding(
-        record.id, holding.record_id, holder, claim.text, claim.subject, claim.predicate, claim.object,
-        claim.positive, record.attitude, holding.confidence, record.salience, record.accessibility,
-        record.pinned, Acquired(source.how, source.event, source.speaker), record.learned_at,
-        text_of(record.text),
-    )  # fmt: skip
+        id=record.id,
+        record_id=holding.record_id,
+        holder=holder,
+        claim=claim.text,
+        subject=claim.subject,
+        predicate=claim.predicate,
+        object=claim.object,
+        polarity=claim.positive,
+        attitude=record.attitude,
+        confidence=holding.confidence,
+        salience=record.salience,
+        accessibility=record.accessibility,
+        pinned=record.pinned,
+        acquired=Acquired(source.how, source.event, source.speaker),
+        learned_at=record.learned_at,
+        text=text_of(record.text),
+    )
 
 
 @frozen
@@ -100,7 +112,9 @@ class HoldsResult:
         return self.holds
 
 
-NOT_HELD = HoldsResult(False, "none", None, None, None, None)
+NOT_HELD = HoldsResult(
+    holds=False, holds_as="none", attitude=None, confidence=None, polarity=None, record_id=None
+)
 
 
 def holds(world: WorldState, request: HoldsRequest) -> HoldsResult:
@@ -111,9 +125,13 @@ def holds(world: WorldState, request: HoldsRequest) -> HoldsResult:
         return NOT_HELD
     record = holding.record
     return HoldsResult(
-        holds_as in HOLDS, holds_as, record.attitude, holding.confidence, record.claim.positive,
-        holding.record_id,
-    )  # fmt: skip
+        holds=holds_as in HOLDS,
+        holds_as=holds_as,
+        attitude=record.attitude,
+        confidence=holding.confidence,
+        polarity=record.claim.positive,
+        record_id=holding.record_id,
+    )
 
 
 @frozen

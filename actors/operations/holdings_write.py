@@ -99,13 +99,25 @@ class Giving:
         source = self._source(holder)
         if acquired := given.acquired:
             speaker = acquired.speaker and draft.stage.character(acquired.speaker).id
-            source = Source(acquired.how, source.tick, acquired.event or self.event_id, speaker)
+            source = Source(
+                how=acquired.how,
+                tick=source.tick,
+                event=acquired.event or self.event_id,
+                speaker=speaker,
+            )
         if given.id:
             self._reserve(holder, given.id, claim)
         new = NewHolding(
-            claim, source, given.attitude, given.confidence, given.salience, given.accessibility,
-            given.pinned, given.id, prose(given.text),
-        )  # fmt: skip
+            claim=claim,
+            source=source,
+            attitude=given.attitude,
+            confidence=given.confidence,
+            salience=given.salience,
+            accessibility=given.accessibility,
+            pinned=given.pinned,
+            name=given.id,
+            text=prose(given.text),
+        )
         self.give(holder, new)
 
     def _source(self, holder: str) -> Source:
@@ -260,7 +272,11 @@ def witness(draft: Draft, request: WitnessRequest) -> Later[WitnessResult]:
         for name in witnesses:
             for claim in held[name]:
                 new = NewHolding(
-                    claim, giving.witnessed, request.attitude, request.confidence, request.salience
+                    claim=claim,
+                    source=giving.witnessed,
+                    attitude=request.attitude,
+                    confidence=request.confidence,
+                    salience=request.salience,
                 )
                 giving.give(name, new)
     giving.deliver(witnesses, space)

@@ -49,16 +49,22 @@ class Memory:
     forget_reason: str | None
 
 
-def memory_fields(character: str, memory: MemoryRecord) -> tuple[object, ...]:
-    return (
-        memory.id, character, memory.type, memory.content.text, memory.salience, list(memory.tags),
-        list(memory.provenance), list(memory.claims), memory.pinned, memory.version,
-        to_iso(memory.created_ms), memory.forgotten, text_of(memory.forget_reason),
-    )  # fmt: skip
-
-
 def memory_of(character: str, memory: MemoryRecord) -> Memory:
-    return Memory(*memory_fields(character, memory))  # type: ignore[arg-type]
+    return Memory(
+        id=memory.id,
+        character=character,
+        type=memory.type,
+        content=memory.content.text,
+        salience=memory.salience,
+        tags=list(memory.tags),
+        provenance=list(memory.provenance),
+        claims=list(memory.claims),
+        pinned=memory.pinned,
+        version=memory.version,
+        created_at=to_iso(memory.created_ms),
+        forgotten=memory.forgotten,
+        forget_reason=text_of(memory.forget_reason),
+    )
 
 
 def owner_of(world: WorldState, name: str) -> str | None:
@@ -130,13 +136,13 @@ def memory_commit(draft: Draft, request: MemoryCommitRequest) -> Later[Memory]:
         raise ConflictError(f"there is already a memory {quoted(request.id)}. Evolve that one.")
     order = draft.count("memory")
     memory = MemoryRecord(
-        request.id or f"memory.{order:08}",
-        order,
-        request.type,
-        Prose(request.content),
-        request.salience,
-        draft.clock.tick,
-        draft.time_ms if request.created_at is None else to_ms(request.created_at),
+        id=request.id or f"memory.{order:08}",
+        order=order,
+        type=request.type,
+        content=Prose(request.content),
+        salience=request.salience,
+        tick=draft.clock.tick,
+        created_ms=draft.time_ms if request.created_at is None else to_ms(request.created_at),
         tags=once_each(request.tags),
         provenance=_provenance(draft, character, request.provenance),
         claims=once_each(draft.stated(claim).text for claim in request.claims),

@@ -89,7 +89,11 @@ def move(draft: Draft, request: MoveRequest) -> Later[MoveResult]:
         need_room(stage, mover, goal)
     arrives_at = now + min(2**62, math.floor(time / stage.settings.seconds_per_tick + 1e-9))
     if arrives_at > now:
-        _relocate(draft, here, Position(mover.id, None, there, arrives_at, here.space))
+        _relocate(
+            draft,
+            here,
+            Position(id=mover.id, space=None, goal=there, arrives_at=arrives_at, origin=here.space),
+        )
         return lambda: MoveResult(None, arrives_at, list(route))
     _relocate(draft, here, Position(mover.id, there))
     return lambda: MoveResult(there, now, list(route))

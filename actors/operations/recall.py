@@ -16,8 +16,8 @@ from ..values.errors import InvalidError, did_you_mean, quoted
 from ..values.fields import CharacterRef, Count, Label, MemoryType, Time, Unit, fold, nfc
 from ..values.prose import in_quotes
 from ..values.times import to_ms
-from .base import Listed, Listing, Page, paged, start_of
-from .memories import Memory, memory_fields, memory_of
+from .base import Listed, Listing, Page, extended, paged, start_of
+from .memories import Memory, memory_of
 
 
 @frozen
@@ -146,8 +146,8 @@ def recall(world: WorldState, request: RecallRequest) -> Page[RecalledMemory]:
         scores = _by_hook(world, character, request, list(filter(admits, mind.oldest_memories())))
 
     def show(name: str) -> RecalledMemory:
-        fields = (*memory_fields(character, memories[name]), round(scores[name], 12))
-        return RecalledMemory(*fields)  # type: ignore[arg-type]
+        memory = memory_of(character, memories[name])
+        return extended(memory, RecalledMemory, score=round(scores[name], 12))
 
     count = math.inf if request.limit is None else start_of(request) + request.limit + 1
     return paged(world, request, _best(scores, lambda name: admits(memories[name]), count), show)

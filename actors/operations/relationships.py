@@ -30,9 +30,15 @@ class Relationship:
 
 def relationship_of(relationship: RelationshipRecord) -> Relationship:
     return Relationship(
-        relationship.toward, relationship.type, relationship.strength, relationship.trust, relationship.intimacy, relationship.interaction_count,
-        relationship.attachment_style, relationship.last_interaction,
-    )  # fmt: skip
+        entity_id=relationship.toward,
+        type=relationship.type,
+        strength=relationship.strength,
+        trust=relationship.trust,
+        intimacy=relationship.intimacy,
+        interaction_count=relationship.interaction_count,
+        attachment_style=relationship.attachment_style,
+        last_interaction=relationship.last_interaction,
+    )
 
 
 def relationship_toward(mind: Mind, other: str, default_trust: float) -> RelationshipRecord:

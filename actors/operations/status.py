@@ -14,7 +14,7 @@ from ..state.world_state import WorldState
 from ..values.fields import EntityRef, MaxEvents
 from ..values.prose import unpacked
 from ..values.times import to_iso
-from .base import Done, Later, Read, Write
+from .base import Done, Later, Read, Write, extended
 from .events import Event, event_of
 from .relationships import Relationship, relationship_of
 
@@ -54,10 +54,16 @@ class Status:
 def status(world: WorldState, _: StatusRequest | None = None) -> Status:
     settings, clock = world.stage.settings, world.clock
     return Status(
-        settings.name, clock.tick, to_iso(world.time_ms), clock.phase,
-        environment_of(world.stage), settings.seed, str(world.mark), world.mark.digest,
-        settings.timescale,
-    )  # fmt: skip
+        name=settings.name,
+        tick=clock.tick,
+        time=to_iso(world.time_ms),
+        phase=clock.phase,
+        environment=environment_of(world.stage),
+        seed=settings.seed,
+        bookmark=str(world.mark),
+        digest=world.mark.digest,
+        timescale=settings.timescale,
+    )
 
 
 @frozen
@@ -83,17 +89,24 @@ class Character:
     heading_to: str | None
 
 
-def character_fields(world: WorldState, entity: Entity) -> tuple[Any, ...]:
+def character_of(world: WorldState, entity: Entity) -> Character:
     position = world.stage.position(entity.id)
-    return (
-        entity.id, entity.name, entity.type, position.space, unpacked(entity.profile),
-        emotion_of(entity, world.mind(entity.id)), entity.retired, list(entity.access),
-        list(entity.members), position.goal,
-    )  # fmt: skip
+    return Character(
+        id=entity.id,
+        name=entity.name,
+        type=entity.type,
+        space=position.space,
+        profile=unpacked(entity.profile),
+        emotion=emotion_of(entity, world.mind(entity.id)),
+        retired=entity.retired,
+        access=list(entity.access),
+        members=list(entity.members),
+        heading_to=position.goal,
+    )
 
 
 def character(world: WorldState, request: CharacterRequest) -> Character:
-    return Character(*character_fields(world, world.stage.entity(request.character)))
+    return character_of(world, world.stage.entity(request.character))
 
 
 @frozen
@@ -140,17 +153,24 @@ def snapshot(world: WorldState, request: SnapshotRequest) -> Snapshot:
             relationship_of(relationship)
             for relationship in world.mind(entity.id).oldest_relationships()
         ]
-        return SnapshotCharacter(*character_fields(world, entity), relationships=relationships)
+        return extended(character_of(world, entity), SnapshotCharacter, relationships=relationships)
 
     def space_of(it: Any) -> Space:
         profile, occupants = unpacked(it.profile), stage.occupants(it.id)
-        return Space(it.id, it.name, it.type, it.capacity, profile, occupants)
+        return Space(
+            id=it.id,
+            name=it.name,
+            type=it.type,
+            capacity=it.capacity,
+            profile=profile,
+            occupants=occupants,
+        )
 
     latest = islice(world.log.events(EventFilter(), newest_first=True), request.max_events)
     return Snapshot(
-        status(world),
-        [space_of(space) for space in stage.in_order(SPACES)],
-        [
+        status=status(world),
+        spaces=[space_of(space) for space in stage.in_order(SPACES)],
+        connections=[
             {
                 "from": connection.start,
                 "to": connection.end,
@@ -161,9 +181,9 @@ def snapshot(world: WorldState, request: SnapshotRequest) -> Snapshot:
             }
             for connection in stage.all_connections()
         ],
-        [with_relationships(each) for each in stage.cast()],
-        [Character(*character_fields(world, it)) for it in stage.in_order(frozenset({"thing"}))],
-        [event_of(event) for _, event in latest][::-1],
+        characters=[with_relationships(each) for each in stage.cast()],
+        things=[character_of(world, it) for it in stage.in_order(frozenset({"thing"}))],
+        recent_events=[event_of(event) for _, event in latest][::-1],
     )
 
 

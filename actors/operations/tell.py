@@ -117,7 +117,7 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
         said, record = request.said if isinstance(request, GossipRequest) else None, held.record
         claim, confidence, salience = said or claim, held.confidence, record.salience
         held_as = None if record.claim.text == claim.text else record.claim
-        told = Told(claim, record.source, held_as, said is not None)
+        told = Told(claim=claim, basis=record.source, held_as=held_as, mutated=said is not None)
         wording = record.wording
 
     carried, space = (claim.text,), stage.space_of(speaker)
@@ -129,24 +129,41 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
         space = space if space and space == stage.space_of(hearer) else None
     target = hearers[0] if len(hearers) == 1 else None
     event = EventRecord(
-        draft.next_event_id(), "tell", draft.clock.tick, draft.time_ms, seen, space, speaker,
-        target, hearers, told, None, wording,
-    )  # fmt: skip
+        id=draft.next_event_id(),
+        type="tell",
+        tick=draft.clock.tick,
+        time_ms=draft.time_ms,
+        seen=seen,
+        space=space,
+        source=speaker,
+        target=target,
+        participants=hearers,
+        told=told,
+        payload=None,
+        content=wording,
+    )
     draft.entry.logged[event.id] = event
     words = _Words(
-        claim,
-        speaker,
-        confidence if request.confidence is None else request.confidence,
-        salience,
-        Source("told", event.tick, event.id, speaker),
-        stage.settings.default_trust,
-        stage.public.get(claim.topic, ()),
-        wording,
+        claim=claim,
+        speaker=speaker,
+        confidence=confidence if request.confidence is None else request.confidence,
+        salience=salience,
+        cause=Source(how="told", tick=event.tick, event=event.id, speaker=speaker),
+        default_trust=stage.settings.default_trust,
+        public=stage.public.get(claim.topic, ()),
+        wording=wording,
     )
     posts = []
     for hearer in hearers:
-        posts.append(post := Post(hearer, _listen, (words,), (claim.topic,)))
-        spoke = Post(speaker, interact, (hearer, event.tick, words.default_trust), ())
+        posts.append(
+            post := Post(character=hearer, step=_listen, args=(words,), topics=(claim.topic,))
+        )
+        spoke = Post(
+            character=speaker,
+            step=interact,
+            args=(hearer, event.tick, words.default_trust),
+            topics=(),
+        )
         draft.outbox += post, spoke
         if hook_of(draft.hooks, "believe"):
             post.consult = Consult("believe", partial(_telling, words))

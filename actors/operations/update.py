@@ -17,7 +17,7 @@ from ..values.errors import ConflictError, InvalidError, quoted
 from ..values.fields import CharacterRef, Data, Door, EntityRef, Label
 from ..values.prose import packed
 from .base import Done, Later, Write, once_each
-from .status import Character, character_fields
+from .status import Character, character_of
 
 
 def claim_name(stage: Stage, name: str, for_id: str) -> None:
@@ -65,7 +65,7 @@ def update(draft: Draft, request: UpdateRequest) -> Later[Character]:
         after = replace(after, profile=packed(request.profile))
     if after != before:
         draft.change(after)
-    result = Character(*character_fields(draft, after))
+    result = character_of(draft, after)
     return lambda: result
 
 

@@ -91,9 +91,15 @@ def chain_from(world: WorldState, holder: str, claim: Claim, source: Source) -> 
         mutated_from = told.held_as.text if told and told.mutated and told.held_as else None
         lie = told is not None and told.basis is None
         yield ChainLink(
-            holder, source.how, source.tick, source.speaker, lie, mutated_from, claim.text,
-            source.event,
-        )  # fmt: skip
+            holder=holder,
+            how=source.how,
+            tick=source.tick,
+            speaker=source.speaker,
+            lie=lie,
+            mutated_from=mutated_from,
+            claim=claim.text,
+            event=source.event,
+        )
         if not (event and event.source and told and told.basis):
             return
         passed.add(event.id)
@@ -275,7 +281,10 @@ class Words:
         for index, link in enumerate(chain):
             who, speaker = self.name(link.holder), self.name(link.speaker or "")
             if index:
-                how = self._how(Source(link.how, link.tick, link.event, link.speaker), who)
+                how = self._how(
+                    Source(how=link.how, tick=link.tick, event=link.event, speaker=link.speaker),
+                    who,
+                )
                 yield f"Before that, on {self.unit} {link.tick}, {how}."
             if link.lie:
                 yield f"What {speaker} told {who} was a lie."

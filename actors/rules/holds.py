@@ -16,9 +16,16 @@ HOLDS = ("same", "implied")
 
 def public_record(fact: FactRecord, tick: int = 0) -> HoldingRecord:
     return HoldingRecord(
-        0, fact.claim, Source("authored", tick), tick, fact.salience, "knows",
-        pinned=fact.pinned, fact=fact.as_given(), wording=fact.wording,
-    )  # fmt: skip
+        serial=0,
+        claim=fact.claim,
+        source=Source("authored", tick),
+        learned_at=tick,
+        salience=fact.salience,
+        attitude="knows",
+        pinned=fact.pinned,
+        fact=fact.as_given(),
+        wording=fact.wording,
+    )
 
 
 def on_the_matter(own: Iterable[LiveHolding], claim: Claim) -> list[LiveHolding]:

@@ -83,7 +83,16 @@ def revise(
     by_curve: bool = False,
 ) -> LiveHolding:
     assert held.revision is not None
-    editor.make(HoldingSet(change, record, confidence, held.revision + 1, cause, by_curve))
+    editor.make(
+        HoldingSet(
+            change=change,
+            record=record,
+            confidence=confidence,
+            revision=held.revision + 1,
+            cause=cause,
+            by_curve=by_curve,
+        )
+    )
     return LiveHolding(record, confidence, held.revision + 1)
 
 
@@ -91,11 +100,23 @@ def _learn(editor: MindEditor, new: NewHolding) -> None:
     mind = editor.mind
     salience = new.first_salience if new.salience is None else new.salience
     record = HoldingRecord(
-        mind.serial + 1, new.claim, new.source, new.source.tick, salience, new.attitude,
-        new.accessibility, bool(new.pinned), new.name, new.text, new.fact, new.wording,
-    )  # fmt: skip
+        serial=mind.serial + 1,
+        claim=new.claim,
+        source=new.source,
+        learned_at=new.source.tick,
+        salience=salience,
+        attitude=new.attitude,
+        accessibility=new.accessibility,
+        pinned=bool(new.pinned),
+        name=new.name,
+        text=new.text,
+        fact=new.fact,
+        wording=new.wording,
+    )
     revision = mind.spent.get(new.name, 0) if new.name else 0
-    editor.make(HoldingSet("learned", record, new.confidence, revision))
+    editor.make(
+        HoldingSet(change="learned", record=record, confidence=new.confidence, revision=revision)
+    )
 
 
 def keep_public(editor: MindEditor, fact: FactRecord, tick: int) -> None:
@@ -109,7 +130,11 @@ def keep_public(editor: MindEditor, fact: FactRecord, tick: int) -> None:
         )
     elif (held := own[0]).record.claim == fact.claim and held.revision is not None:
         record = replace(held.record, fact=fact.as_given())
-        editor.make(HoldingSet("kept", record, held.confidence, held.revision))
+        editor.make(
+            HoldingSet(
+                change="kept", record=record, confidence=held.confidence, revision=held.revision
+            )
+        )
 
 
 def outweighs(offer: float, held: LiveHolding) -> bool:
@@ -143,12 +168,17 @@ def hear(
         return revise(editor, held, "reinforced", held.record, confidence, cause).confidence
     firm = next((held.record.claim for held in rivals if not outweighs(offer, held)), None)
     if firm or offer <= 0:
-        editor.make(TellingDismissed(claim, offer, cause, firm))
+        editor.make(TellingDismissed(claim=claim, offer=offer, cause=cause, against=firm))
         return None
     for held in rivals:
         editor.make(HoldingEnded(held.record.claim, "replaced", by=claim))
     record = HoldingRecord(
-        editor.mind.serial + 1, claim, cause, cause.tick, salience, wording=wording
+        serial=editor.mind.serial + 1,
+        claim=claim,
+        source=cause,
+        learned_at=cause.tick,
+        salience=salience,
+        wording=wording,
     )
     editor.make(HoldingSet("learned", record, offer))
     return offer

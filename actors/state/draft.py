@@ -158,7 +158,7 @@ class Draft(WorldState):
         """Log an event."""
         name, time_ms = name or self.next_event_id(), self.time_ms if time_ms is None else time_ms
         event = self.entry.logged[name] = EventRecord(
-            name, kind, self.clock.tick, time_ms, seen, **details
+            id=name, type=kind, tick=self.clock.tick, time_ms=time_ms, seen=seen, **details
         )
         return event
 

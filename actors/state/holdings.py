@@ -147,15 +147,15 @@ class Holdings(Struct, gc=False):
 
     def copy(self) -> Holdings:
         return Holdings(
-            self.records[:],
-            self.serials[:],
-            self.confidence[:],
-            self.salience[:],
-            self.learned_at[:],
-            self.revisions[:],
-            self.topics.copy(),
-            self.pins,
-            self.sweeps,
+            records=self.records[:],
+            serials=self.serials[:],
+            confidence=self.confidence[:],
+            salience=self.salience[:],
+            learned_at=self.learned_at[:],
+            revisions=self.revisions[:],
+            topics=self.topics.copy(),
+            pins=self.pins,
+            sweeps=self.sweeps,
         )
 
     def at(self, position: int) -> LiveHolding:

@@ -135,7 +135,12 @@ class Mind(Struct, gc=False):
         held = self.holdings
         return [
             *(
-                HoldingSet("kept", record, confidence, revision + held.sweeps)
+                HoldingSet(
+                    change="kept",
+                    record=record,
+                    confidence=confidence,
+                    revision=revision + held.sweeps,
+                )
                 for record, confidence, revision in zip(
                     held.records, held.confidence, held.revisions, strict=True
                 )
@@ -145,7 +150,12 @@ class Mind(Struct, gc=False):
             *([self.emotion] if self.emotion else []),
             *(SessionRecord(session, True) for session in self.sessions),
             HookState(self.state),
-            Residue(self.serial, list(self.hidden), list(self.buried), dict(self.spent.items())),
+            Residue(
+                serial=self.serial,
+                hidden=list(self.hidden),
+                buried=list(self.buried),
+                spent=dict(self.spent.items()),
+            ),
         ]
 
 

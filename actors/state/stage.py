@@ -120,7 +120,9 @@ class FactRecord(Tagged, frozen=True, tag="fact"):
         return None if self.claim.predicate else self.content
 
     def as_given(self) -> GivenFact:
-        return GivenFact(self.id, self.order, self.visibility, self.content)
+        return GivenFact(
+            id=self.id, order=self.order, visibility=self.visibility, content=self.content
+        )
 
 
 class FactDropped(Tagged, frozen=True, tag="dropped"):

@@ -58,11 +58,17 @@ def on_the_wire(notice: Notice) -> dict[str, Any]:
 
 def skip_notice(note: Skipped, tick: int, bookmark: str) -> Notice:
     return Notice(
-        "skipped", tick, bookmark, origin=note.origin, operation=note.operation, error=note.kind,
-        reason=note.reason, beat=int(note.name) if note.origin == "beat" else None,
+        "skipped",
+        tick,
+        bookmark,
+        origin=note.origin,
+        operation=note.operation,
+        error=note.kind,
+        reason=note.reason,
+        beat=int(note.name) if note.origin == "beat" else None,
         trigger=note.name if note.origin == "trigger" else None,
         character=note.name if note.origin == "turn" else None,
-    )  # fmt: skip
+    )
 
 
 def notices_of(

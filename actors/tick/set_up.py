@@ -21,10 +21,17 @@ from ..values.times import to_ms
 
 def _settings(scenario: Scenario) -> Settings:
     return Settings(
-        scenario.name, scenario.timescale, scenario.seed, to_ms(scenario.start),
-        scenario.seconds_per_tick, scenario.default_trust, scenario.emotion_retention,
-        scenario.vocabulary == "open", packed(scenario.identity), packed(scenario.culture),
-    )  # fmt: skip
+        name=scenario.name,
+        timescale=scenario.timescale,
+        seed=scenario.seed,
+        start_ms=to_ms(scenario.start),
+        seconds_per_tick=scenario.seconds_per_tick,
+        default_trust=scenario.default_trust,
+        emotion_retention=scenario.emotion_retention,
+        open_vocabulary=scenario.vocabulary == "open",
+        identity=packed(scenario.identity),
+        culture=packed(scenario.culture),
+    )
 
 
 def _declarations(scenario: Scenario) -> EnsureRequest:

@@ -116,6 +116,8 @@ def planned(
             replay = partial(replay_call, source, settings=settings, has_hooks=bool(hooks))
         seeds = range(start, start + (count or scenario.seeds))
         convert_field("the last seed", seeds[-1], Whole)
-        return Plan(source, shown, scenario, seeds, job, replay)
+        return Plan(
+            source=source, settings=shown, scenario=scenario, seeds=seeds, job=job, replay=replay
+        )
 
     return [launch(it, swept) for it in _scenarios(given, remark) for swept in combinations]

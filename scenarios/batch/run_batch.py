@@ -112,9 +112,13 @@ def run_batch(
     is_one = isinstance(scenarios, str | os.PathLike | Mapping | Scenario)
     given: Any = [scenarios] if is_one or not isinstance(scenarios, Iterable) else scenarios
     options = Options(
-        seeds=seeds, seed=seed, settings=settings or {}, sweep=sweep or {}, hooks=hooks,
+        seeds=seeds,
+        seed=seed,
+        settings=settings or {},
+        sweep=sweep or {},
+        hooks=hooks,
         timeout=timeout,
-    )  # fmt: skip
+    )
     plans = planned(given, options)
     if isinstance(plans[0], Unloaded) and not any(isinstance(it, Plan) for it in plans):
         raise plans[0].error

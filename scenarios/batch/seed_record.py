@@ -60,14 +60,16 @@ def observed(result: RunResult, seed: int) -> Played:
 
     notes = (note for _, note in world.log.notes() if isinstance(note, Skipped))
     return Played(
-        seed,
-        result.status().digest,
-        result.expectations,
-        list(world.clock.triggers),
-        firings(world),
-        phases_entered(world),
-        {int(note.name): note.reason for note in notes if note.origin == "beat"},
-        facts,
-        {claim: holders for claim, holders in first_holders.items() if claim not in learned},
-        learned,
+        seed=seed,
+        digest=result.status().digest,
+        outcomes=result.expectations,
+        triggers=list(world.clock.triggers),
+        fired=firings(world),
+        phases=phases_entered(world),
+        skipped={int(note.name): note.reason for note in notes if note.origin == "beat"},
+        facts=facts,
+        first_holders={
+            claim: holders for claim, holders in first_holders.items() if claim not in learned
+        },
+        learned=learned,
     )

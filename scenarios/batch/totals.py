@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from attrs import evolve
+
 from ...actors.operations.clock import SetPhaseRequest
 from ..expectations import ExpectationOutcome, title_of
 from .plan import Plan
@@ -88,7 +90,13 @@ class Totals:
         fired = _shared(tuple(sorted(self._triggers.add(run.fired, run.triggers).items())))
         held = _shared(tuple(it.held for it in run.outcomes))
         self._seeds.append(
-            SeedResult(run.seed, run.digest, _shared(run.phases[-1][0]), held, fired)
+            SeedResult(
+                seed=run.seed,
+                digest=run.digest,
+                phase=_shared(run.phases[-1][0]),
+                held=held,
+                fired=fired,
+            )
         )
         for index, outcome in enumerate(run.outcomes):
             _keep_lowest(self._examples, (index, outcome.held), run.seed, outcome)
@@ -106,43 +114,70 @@ class Totals:
         expectation, place = scenario.expect[index], scenario.origin.place("expect", index)
         bounds = (expectation.rate.min, expectation.rate.max) if expectation.rate else None
         failing = [it.seed for it in ended if not it.held[index]]
-        known = title_of(expectation), place, bounds, len(ended), failing
-        result = ExpectationResult(*known)
+        result = ExpectationResult(
+            name=title_of(expectation),
+            place=place,
+            bounds=bounds,
+            runs=len(ended),
+            failing_seeds=failing,
+        )
         if result.passed or result.rate is None:
             return result
         seed, it = self._examples[index, bool(bounds and result.rate > bounds[1])]
-        example = Example(seed, self.launch.replay(seed), it.tick, it.wanted, it.got, it.why)
-        return ExpectationResult(*known, example)
+        example = Example(
+            seed=seed,
+            replay=self.launch.replay(seed),
+            tick=it.tick,
+            wanted=it.wanted,
+            got=it.got,
+            why=it.why,
+        )
+        return evolve(result, example=example)
 
     def _coverage(self, runs: int) -> Coverage:
         scenario, skipped = self.launch.scenario, []
         for index, count in sorted(self._skips.items()):
             beat, place = scenario.script[index], scenario.origin.place("script", index)
             seed, reason = self._reasons[index]
-            skipped.append(SkippedBeat(place, beat.at, beat.operation.name, count, seed, reason))
+            skipped.append(
+                SkippedBeat(
+                    place=place,
+                    tick=beat.at,
+                    operation=beat.operation.name,
+                    runs=count,
+                    seed=seed,
+                    reason=reason,
+                )
+            )
         unlearned = [
             UnlearnedFact(name, claim, sorted(self._first_holders[claim]))
             for claim, (_, name) in sorted(self._facts.items())
             if claim not in self._learned
         ]
-        return Coverage(runs, self._triggers.result(), self._phases.result(), skipped, unlearned)
+        return Coverage(
+            runs=runs,
+            triggers=self._triggers.result(),
+            phases=self._phases.result(),
+            skipped_beats=skipped,
+            unlearned_facts=unlearned,
+        )
 
     def result(self) -> ScenarioResult:
         launch, scenario = self.launch, self.launch.scenario
         seeds = sorted(self._seeds, key=lambda it: it.seed)
         ended = [it for it in seeds if it.digest is not None]
         return ScenarioResult(
-            scenario.name,
-            launch.source,
-            launch.settings,
-            scenario.timescale,
-            scenario.ticks,
-            len(launch.seeds),
-            seeds,
-            [self._expectation(index, ended) for index in range(len(scenario.expect))],
-            [
+            name=scenario.name,
+            source=launch.source,
+            settings=launch.settings,
+            timescale=scenario.timescale,
+            ticks=scenario.ticks,
+            planned=len(launch.seeds),
+            seeds=seeds,
+            expectations=[self._expectation(index, ended) for index in range(len(scenario.expect))],
+            errors=[
                 SeedError(seed, message, launch.replay(seed))
                 for seed, message in sorted(self._errors)
             ],
-            self._coverage(len(ended)),
+            coverage=self._coverage(len(ended)),
         )

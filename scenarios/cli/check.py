@@ -51,9 +51,15 @@ def check(
             with running_hooks():
                 story = load_scenario(path, settings=pairs)
         except EvenfallError as error:
-            checked.append(_Checked(path, False, None, str(error).split("\n"), []))
+            checked.append(
+                _Checked(path=path, ok=False, name=None, errors=str(error).split("\n"), warnings=[])
+            )
         else:
-            checked.append(_Checked(path, True, story.name, [], warnings_of(story)))
+            checked.append(
+                _Checked(
+                    path=path, ok=True, name=story.name, errors=[], warnings=warnings_of(story)
+                )
+            )
         if json:
             continue
         for line in (*checked[-1].errors, *checked[-1].warnings):

@@ -82,9 +82,12 @@ def test(
     if junit and report and junit.resolve() == report.resolve():
         raise InvalidError("--junit and --report name the same file.")
     options = Options(
-        seeds=seeds, seed=seed, settings=read_pairs(settings or ()), sweep=read_sweeps(sweep or ()),
+        seeds=seeds,
+        seed=seed,
+        settings=read_pairs(settings or ()),
+        sweep=read_sweeps(sweep or ()),
         timeout=timeout,
-    )  # fmt: skip
+    )
     with running_hooks():
         plans = planned(path, options, remark)
     for fault in dict.fromkeys(str(it.error) for it in plans if isinstance(it, Unloaded)):

@@ -108,4 +108,11 @@ def choose(scope: Scope, budget: Budget, landmarks: Sequence[int]) -> Choice:
     stops = max(2, min(budget.stops, budget.points // max(1, strands)))
     ticks = {scope.first + tick for tick in sampled_ticks(scope.last - scope.first, stops)}
     ticks.update(list(dict.fromkeys(landmarks))[: stops // 4])
-    return Choice(cast, claims, sorted(ticks), public & chosen, strands, len(place) - len(chosen))
+    return Choice(
+        cast=cast,
+        claims=claims,
+        ticks=sorted(ticks),
+        public=public & chosen,
+        strands=strands,
+        claims_left_out=len(place) - len(chosen),
+    )

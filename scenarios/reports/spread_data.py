@@ -101,7 +101,7 @@ class Spread:
             return known
         new: list[tuple[Acquisition, ChainLink]] = []
         for link in chain_from(self._world, holder, claim, source):
-            how = Source(link.how, link.tick, link.event, link.speaker)
+            how = Source(how=link.how, tick=link.tick, event=link.event, speaker=link.speaker)
             acquisition = Acquisition(link.holder, link.claim, how)
             if (known := self._index.get(acquisition)) is not None:
                 break

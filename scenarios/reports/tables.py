@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import attrs
 
 from ...actors.operations.events import Event, event_of
-from ...actors.operations.memories import Memory, memory_fields
+from ...actors.operations.memories import Memory, memory_of
 from ...actors.operations.relationships import Relationship, relationship_of
 from ...actors.rules.holds import canon_on
 from ...actors.state.claim_text import sentence
@@ -85,7 +85,7 @@ def _memories(scope: Scope) -> Rows:
         living = scope.world.mind(holder).memories
         for name, memory in latest.items():
             if memory.tick >= scope.first:
-                yield (memory.tick, *memory_fields(holder, living.get(name, memory)))
+                yield (memory.tick, *attrs.astuple(memory_of(holder, living.get(name, memory))))
 
 
 def _relationships(scope: Scope) -> Rows:
