@@ -14,7 +14,7 @@ from .operations.base import Call
 from .rules.emotion import Emotion
 from .state.draft import Consult, Draft, Post
 from .state.hooks import hook_failed, hook_of
-from .state.mind import BLANK, EmotionRecord, MindEditor
+from .state.mind import BLANK, MindEditor, Mood
 from .tick.fading import fade
 from .tick.hook_me import Me, new_state
 from .values.convert import convert
@@ -66,7 +66,7 @@ class CharacterActor(Actor):
 
     async def _consult(
         self, draft: Draft, editor: MindEditor, consult: Consult
-    ) -> float | EmotionRecord | None:
+    ) -> float | Mood | None:
         scenario, tick = self._scenario, draft.clock.tick
         # Keyed by what this character alone has been through, so that others cannot move its draws.
         serial = sum(
@@ -86,7 +86,7 @@ class CharacterActor(Actor):
             if consult.hook == "believe":
                 return convert(answer, Unit)
             given = attrs.asdict(answer) if isinstance(answer, Emotion) else answer
-            return convert(given, Emotion).as_record()
+            return convert(given, Emotion).as_mood()
         except EvenfallError as error:
             fault = f"in what it gave, {error}"
             raise hook_failed(scenario.code, consult.hook, self.id, tick, fault) from None

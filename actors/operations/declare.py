@@ -300,7 +300,7 @@ def _entity(
         order=order,
         profile=profile,
         access=once_each(entry.access),
-        baseline=(entry.baseline or Emotion()).as_record(),
+        baseline=(entry.baseline or Emotion()).as_mood(),
         forgetting=entry.forgetting,
         memory_forgetting=entry.memory_forgetting,
     )

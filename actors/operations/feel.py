@@ -9,7 +9,7 @@ from ..rules.learn import revised
 from ..state.draft import Consult, Draft, Post
 from ..state.hooks import hook_of
 from ..state.log import EventRecord
-from ..state.mind import EmotionRecord, MindEditor
+from ..state.mind import MindEditor, Mood
 from ..state.stage import Entity
 from ..values.errors import InvalidError, RefusedError
 from ..values.fields import CharacterRef, Signed, entry
@@ -54,25 +54,25 @@ def feel(draft: Draft, request: FeelRequest) -> Later[Emotion]:
     return lambda: Emotion(post.value.v, post.value.a, post.value.d)
 
 
-def _become(editor: MindEditor, character: Entity, emotion: EmotionRecord) -> EmotionRecord:
+def _become(editor: MindEditor, character: Entity, emotion: Mood) -> Mood:
     if emotion != felt_by(character, editor.mind):
         editor.make(emotion)
     return emotion
 
 
-def _set_emotion(editor: MindEditor, character: Entity, request: FeelRequest) -> EmotionRecord:
+def _set_emotion(editor: MindEditor, character: Entity, request: FeelRequest) -> Mood:
     emotion = revised(felt_by(character, editor.mind), v=request.v, a=request.a, d=request.d)
     return _become(editor, character, emotion)
 
 
 def _move_emotion(
-    editor: MindEditor, character: Entity, usual: EmotionRecord, chosen: EmotionRecord | None = None
-) -> EmotionRecord:
+    editor: MindEditor, character: Entity, usual: Mood, chosen: Mood | None = None
+) -> Mood:
     emotion = editor.mind.emotion or character.baseline
     return _become(editor, character, shifted(emotion, usual if chosen is None else chosen))
 
 
-def appraise(draft: Draft, character: Entity, event: EventRecord) -> Post[EmotionRecord]:
+def appraise(draft: Draft, character: Entity, event: EventRecord) -> Post[Mood]:
     post = draft.post(
         character.id, _move_emotion, character, shift_of(Appraisal(**event.appraisal or {}))
     )

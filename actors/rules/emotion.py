@@ -4,7 +4,7 @@ from typing import Annotated
 
 from attrs import frozen
 
-from ..state.mind import EmotionRecord, Mind
+from ..state.mind import Mind, Mood
 from ..state.stage import Entity
 from ..values.fields import Signed, Unit
 
@@ -17,8 +17,8 @@ class Emotion:
     a: Annotated[Signed, "Arousal: -1 is calm, 1 is agitated."] = 0.0
     d: Annotated[Signed, "Dominance: -1 is helpless, 1 is in control."] = 0.0
 
-    def as_record(self) -> EmotionRecord:
-        return EmotionRecord(self.v, self.a, self.d)
+    def as_mood(self) -> Mood:
+        return Mood(self.v, self.a, self.d)
 
 
 @frozen
@@ -38,7 +38,7 @@ class Appraisal:
     urgency: Annotated[Unit, "How soon it calls for action."] = 0.5
 
 
-def felt_by(character: Entity, mind: Mind) -> EmotionRecord | None:
+def felt_by(character: Entity, mind: Mind) -> Mood | None:
     return (mind.emotion or character.baseline) if character.type == "persona" else None
 
 
@@ -47,31 +47,31 @@ def emotion_of(character: Entity, mind: Mind) -> Emotion | None:
     return None if emotion is None else Emotion(emotion.v, emotion.a, emotion.d)
 
 
-def shift_of(seen: Appraisal) -> EmotionRecord:
+def shift_of(seen: Appraisal) -> Mood:
     """The default mapping, which docs/concepts.md explains."""
     weight = 0.5 + 0.5 * abs(seen.goal_relevance)
     control, coping = 2 * seen.controllability - 1, 2 * seen.adjustment_potential - 1
     surprise, urgency = 1 - 2 * seen.expectedness, 2 * seen.urgency - 1
     standards = seen.norm_compatibility + seen.internal_standards
-    return EmotionRecord(
+    return Mood(
         weight * (0.6 * seen.goal_congruence + 0.2 * standards),
         weight * (0.35 * surprise + 0.35 * urgency),
         weight * (0.4 * control + 0.2 * coping + 0.2 * seen.agency),
     )
 
 
-def shifted(emotion: EmotionRecord, shift: EmotionRecord) -> EmotionRecord:
+def shifted(emotion: Mood, shift: Mood) -> Mood:
     moved = (emotion.v + shift.v, emotion.a + shift.a, emotion.d + shift.d)
-    return EmotionRecord(*(max(-1.0, min(1.0, round(value, 12))) + 0.0 for value in moved))
+    return Mood(*(max(-1.0, min(1.0, round(value, 12))) + 0.0 for value in moved))
 
 
-def eased(emotion: EmotionRecord, baseline: EmotionRecord, retention: float) -> EmotionRecord:
+def eased(emotion: Mood, baseline: Mood, retention: float) -> Mood:
     """One tick later. A mood that is all but home arrives, and so stops costing a change a tick."""
 
     def ease(value: float, home: float) -> float:
         left = (value - home) * retention
         return round(home + left, 12) + 0.0 if abs(left) > 1e-10 else home
 
-    return EmotionRecord(
+    return Mood(
         ease(emotion.v, baseline.v), ease(emotion.a, baseline.a), ease(emotion.d, baseline.d)
     )

@@ -55,7 +55,7 @@ class RelationshipRecord(Tagged, frozen=True, tag="bond"):
     attachment_style: str | None = None
 
 
-class EmotionRecord(Tagged, frozen=True, tag="mood"):
+class Mood(Tagged, frozen=True, tag="mood"):
     v: float = 0.0
     a: float = 0.0
     d: float = 0.0
@@ -87,7 +87,7 @@ MindChange = (
     | MemoryRecord
     | MemoriesFaded
     | RelationshipRecord
-    | EmotionRecord
+    | Mood
     | SessionRecord
     | HookState
     | Residue
@@ -113,7 +113,7 @@ class Mind(Struct, gc=False):
     edit: Edit | None = None
     """The last change to the memories' words, by which `index` catches up."""
     relationships: HashTrieMap[str, RelationshipRecord] = HashTrieMap()
-    emotion: EmotionRecord | None = None
+    emotion: Mood | None = None
     """None until something first moves it from the baseline."""
     sessions: HashTrieSet[str] = HashTrieSet()
     state: Prose | None = None
@@ -197,7 +197,7 @@ class MindEditor(Struct, gc=False):
                     for name, salience in change.saliences.items()
                 }
             )
-        elif isinstance(change, EmotionRecord):
+        elif isinstance(change, Mood):
             mind.emotion = change
         elif isinstance(change, SessionRecord):
             mind.sessions = (mind.sessions.insert if change.active else mind.sessions.discard)(

@@ -17,7 +17,7 @@ from ..values.record import Tagged
 from .claims import Claim
 from .curves import Curve
 from .holdings import GivenFact
-from .mind import EmotionRecord
+from .mind import Mood
 
 CharacterType = Literal["persona", "user", "secondary", "group"]
 SpaceType = Literal["physical", "virtual", "abstract"]
@@ -61,7 +61,7 @@ class Entity(Tagged, frozen=True, tag="entity"):
     access: tuple[str, ...] = ()
     members: tuple[str, ...] = ()
     capacity: int | None = None
-    baseline: EmotionRecord = EmotionRecord()
+    baseline: Mood = Mood()
     forgetting: Curve | None = None
     memory_forgetting: Curve | None = None
 

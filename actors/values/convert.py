@@ -5,7 +5,6 @@ A class may define `expand(value)`, which rewrites a shorthand into its full map
 
 import types
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import attrs
@@ -65,7 +64,6 @@ def structure_under(key: str | int, value: object, cls: Any) -> Any:
         raise ProblemsError(found.under(key)) from None
 
 
-@cache
 def input_fields(cls: type) -> list[tuple[str, Any, "attrs.Attribute[Any]"]]:
     """The key, type and attribute of each field that input may set."""
     fields = [field for field in attrs.fields(cls) if not field.metadata.get("internal")]

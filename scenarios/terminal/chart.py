@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from ...actors.state.holdings import HoldingEnded
-from ...actors.state.mind import EmotionRecord, MemoryRecord
+from ...actors.state.mind import MemoryRecord, Mood
 from ...actors.state.stage import Entity
 from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
@@ -216,11 +216,9 @@ def _signed(value: float) -> str:
     return f"{value:+.2f}".replace("0.", ".").replace("1.00", "1.0").replace("+.00", " .00")
 
 
-def _course(world: WorldState, character: Entity, ticks: Sequence[int]) -> Iterator[EmotionRecord]:
+def _course(world: WorldState, character: Entity, ticks: Sequence[int]) -> Iterator[Mood]:
     return (step.mind.emotion or character.baseline for step in steps(world, character.id, ticks))
 
 
-def _mean(moods: Sequence[EmotionRecord]) -> EmotionRecord:
-    return EmotionRecord(
-        *(fsum(getattr(it, key) for it in moods) / len(moods) for key in DIMENSIONS)
-    )
+def _mean(moods: Sequence[Mood]) -> Mood:
+    return Mood(*(fsum(getattr(it, key) for it in moods) / len(moods) for key in DIMENSIONS))
