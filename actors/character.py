@@ -1,25 +1,37 @@
-"""The character actor. It answers each message with a new view of itself."""
+"""The character actor. It is given its own mind and its mail, and answers with its next mind."""
 
-from collections.abc import Awaitable, Mapping, Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from typing import Any, Generic, TypeVar
 
 import attrs
 from msgspec import Struct
+from msgspec.structs import replace
 
 from .async_hooks import call_hook
 from .definition.behaviours import Company, acts_of
 from .definition.scenario import Scenario
-from .mailbox import Actor, Pace
+from .mailbox import Start
 from .operations.base import Call
 from .rules.emotion import Emotion
-from .state.draft import Consult, Draft, Post
 from .state.hooks import hook_failed, hook_of
-from .state.mind import BLANK, MindEditor, Mood
+from .state.mind import Mind
+from .state.mind_editor import MindEditor
+from .state.mind_records import Mood
+from .state.viewpoint import Consult, Post, Surroundings, Viewpoint
 from .tick.fading import fade
 from .tick.hook_me import Me, new_state
 from .values.convert import convert
 from .values.errors import EvenfallError, HookFailedError
 from .values.fields import Unit
+
+T = TypeVar("T")
+
+
+class Waits(Struct, Generic[T]):
+    """An answer that needs a user's hook, and so may take time."""
+
+    job: Callable[[], Awaitable[T]]
 
 
 class Turn(Struct, gc=False):
@@ -30,55 +42,58 @@ class Turn(Struct, gc=False):
     dropped: HookFailedError | None = None
 
 
-class CharacterActor(Actor):
-    __slots__ = ("_scenario", "id")
+class CharacterActor(Struct, frozen=True, gc=False):
+    """Each public method takes one kind of message."""
 
-    def __init__(self, name: str, scenario: Scenario, pace: Pace) -> None:
-        super().__init__(pace)
-        self.id, self._scenario = name, scenario
+    id: str
+    mind: Mind
+    scenario: Scenario
+    start: Start
 
-    def _editor(self, draft: Draft) -> MindEditor:
-        return MindEditor(draft.minds.get(self.id, BLANK))
-
-    def fade(self, draft: Draft) -> MindEditor:
-        editor = self._editor(draft)
-        fade(editor, draft, self._scenario, draft.stage.entities[self.id])
+    def fade(self, around: Surroundings) -> MindEditor:
+        editor = MindEditor(self.mind, around.clock.tick)
+        fade(editor, self._view(around), self.scenario, around.stage.entities[self.id])
         return editor
 
-    def take(
-        self, draft: Draft, mail: Mapping[str, list[Post[Any]]]
-    ) -> MindEditor | Awaitable[MindEditor]:
-        """Take the steps that rules have posted to it."""
-        editor, posts = self._editor(draft), mail[self.id]
+    def take(self, posts: Sequence[Post[Any]]) -> MindEditor | Waits[MindEditor]:
+        """Take the steps that writes have posted to it."""
         for post in posts:
             if post.consult:
-                return self._take_with_advice(draft, posts)
+                return Waits(partial(self._take_with_advice, posts))
+        editor = MindEditor(self.mind, posts[0].around.clock.tick)
         for post in posts:
-            post.value = post.step(editor, *post.args)
+            post.value = post.step(editor, post.around.stage, post.message)
         return editor
 
-    async def _take_with_advice(self, draft: Draft, posts: Sequence[Post[Any]]) -> MindEditor:
-        editor = self._editor(draft)
-        for post in posts:
-            advice = [await self._consult(draft, editor, post.consult)] if post.consult else []
-            post.value = post.step(editor, *post.args, *advice)
+    def turn(self, company: Company) -> Turn | Waits[Turn]:
+        around = company.around
+        acts = list(acts_of(self.scenario.behaviours, self.id, self.mind, company))
+        if hook_of(around.hooks, "turn"):
+            return Waits(partial(self._turn_by_hook, around, acts))
+        return Turn(acts)
+
+    def _view(self, around: Surroundings, mind: Mind | None = None) -> Viewpoint:
+        return Viewpoint(self.id, mind or self.mind, around)
+
+    async def _take_with_advice(self, posts: Sequence[Post[Any]]) -> MindEditor:
+        editor, view = MindEditor(self.mind, posts[0].around.clock.tick), None
+        for before, post in zip([None, *posts], posts, strict=False):
+            if not (view and before and before.around is post.around):
+                view = self._view(post.around, editor.view())
+            message = post.message
+            if post.consult:
+                message = replace(message, advice=await self._consult(view, editor, post.consult))
+            post.value = post.step(editor, post.around.stage, message)
         return editor
 
     async def _consult(
-        self, draft: Draft, editor: MindEditor, consult: Consult
+        self, view: Viewpoint, editor: MindEditor, consult: Consult
     ) -> float | Mood | None:
-        scenario, tick = self._scenario, draft.clock.tick
         # Keyed by what this character alone has been through, so that others cannot move its draws.
-        serial = sum(
-            relationship.interaction_count for relationship in editor.mind.relationships.values()
-        )
-        felt = editor.mind.emotion
-        mood_key = felt and f"Mood(v={felt.v}, a={felt.a}, d={felt.d})"
-        purpose = f"{consult.hook} {serial} {mood_key}"
-        me = Me(draft, self.id, scenario.packed_params, purpose)
-        answer = await call_hook(
-            scenario, consult.hook, self.id, tick, me, consult.about(editor.mind)
-        )
+        serial = sum(it.interaction_count for it in editor.mind.relationships.values())
+        purpose = f"{consult.hook} {serial} {editor.mind.emotion}"
+        me = Me(view, self.id, self.scenario.packed_params, purpose)
+        answer = await self._call(consult.hook, me, consult.about(editor.mind))
         self._keep_state(editor, me, consult.hook)
         try:
             if answer is None:
@@ -88,34 +103,32 @@ class CharacterActor(Actor):
             given = attrs.asdict(answer) if isinstance(answer, Emotion) else answer
             return convert(given, Emotion).as_mood()
         except EvenfallError as error:
-            fault = f"in what it gave, {error}"
-            raise hook_failed(scenario.code, consult.hook, self.id, tick, fault) from None
+            raise self._failed(consult.hook, me, f"in what it gave, {error}") from None
+
+    async def _turn_by_hook(self, around: Surroundings, acts: list[Call]) -> Turn:
+        editor = MindEditor(self.mind, around.clock.tick)
+        me = Me(self._view(around), self.id, self.scenario.packed_params, "turn", acts)
+        try:
+            if (answer := await self._call("turn", me)) is not None:
+                fault = f"it gave {answer!r:.80}. A turn returns nothing, and acts through `me`."
+                raise self._failed("turn", me, fault)
+            self._keep_state(editor, me, "turn")
+        except HookFailedError as error:
+            if self.scenario.on_turn_error == "fail":
+                raise
+            return Turn([], dropped=error)
+        return Turn(acts[:], editor)
+
+    def _call(self, hook: str, me: Me, *args: Any) -> Awaitable[Any]:
+        return call_hook(self.scenario, hook, self.id, me.tick, me, *args)
 
     def _keep_state(self, editor: MindEditor, me: Me, hook: str) -> None:
         try:
             change = new_state(me, editor.mind.state)
         except EvenfallError as error:
-            fault = str(error)
-            raise hook_failed(self._scenario.code, hook, self.id, me.tick, fault) from None
+            raise self._failed(hook, me, str(error)) from None
         if change:
             editor.make(change)
 
-    def turn(self, draft: Draft, company: Company) -> Turn | Awaitable[Turn]:
-        me = draft.stage.entities[self.id]
-        acts = list(acts_of(self._scenario.behaviours, draft, me, company))
-        return self._scripted_turn(draft, acts) if hook_of(draft.hooks, "turn") else Turn(acts)
-
-    async def _scripted_turn(self, draft: Draft, acts: list[Call]) -> Turn:
-        scenario, editor = self._scenario, self._editor(draft)
-        me = Me(draft, self.id, scenario.packed_params, "turn", acts)
-        try:
-            answer = await call_hook(scenario, "turn", self.id, me.tick, me)
-            if answer is not None:
-                fault = f"it gave {answer!r:.80}. A turn returns nothing, and acts through `me`."
-                raise hook_failed(scenario.code, "turn", self.id, me.tick, fault)
-            self._keep_state(editor, me, "turn")
-        except HookFailedError as error:
-            if scenario.on_turn_error == "fail":
-                raise
-            return Turn([], dropped=error)
-        return Turn(acts[:], editor)
+    def _failed(self, hook: str, me: Me, fault: str) -> HookFailedError:
+        return hook_failed(self.scenario.code, hook, self.id, me.tick, fault)

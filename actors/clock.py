@@ -75,7 +75,7 @@ class Clock:
         self.present = blank = persistence.blank(scenario)
         if head is None:
             transaction = self._begin(blank)
-            await transaction.on_stage(set_up, scenario)
+            await transaction.run(set_up, scenario)
             await transaction.beats()
             await self._save(await self._finish(blank, transaction))
         else:
@@ -85,8 +85,6 @@ class Clock:
             additions = await self._patched(self.present)
             await persistence.start_writing(persistence.reader.format)
             await self._save(additions)
-        for character in self.present.stage.cast():
-            self._registry.character(character.id)
 
     @property
     def is_closed(self) -> bool:
@@ -206,7 +204,7 @@ class Clock:
         if earlier := earlier_attempt(present, call):
             return first_result(call, earlier[1])
         target, count = present.at(call.request.to), present.mark.rewinds + 1
-        world: Present = await persistence.ask(persistence.load, target, count, present)
+        world = await persistence.ask(persistence.load, target, count, present)
         sealed = await self._patched(world)
         result = status(sealed[0].world if sealed else world)
         attempt = [
@@ -220,7 +218,7 @@ class Clock:
     async def _patched(self, base: Present) -> list[Sealed]:
         transaction, scenario = self._begin(base), self._registry.scenario
         try:
-            await transaction.on_stage(patch, scenario)
+            await transaction.run(patch, scenario)
         except EvenfallError as error:
             place = scenario.origin.place(*error.path)
             fault = f"the scenario does not fit the saved world: {problem_of(error).sentence()}"
@@ -243,7 +241,7 @@ class Clock:
             return []
         for key in entry.attempts.keys() & draft.answers.keys():
             entry.attempts[key] = entry.attempts[key]._replace(result=stored(draft.answers[key]()))
-        sealed: Sealed = await self._persistence.ask(self._persistence.seal, base, draft)
+        sealed = await self._persistence.ask(self._persistence.seal, base, draft)
         sealed.world.unchecked = unchecked
         return [sealed]
 

@@ -1,9 +1,9 @@
-"""Actors: a task, a mailbox, and the asking of one or many."""
+"""What actors are made of: mailboxes, and the wait for their answers."""
 
 from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
-from types import CoroutineType
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import trio
@@ -17,8 +17,8 @@ Pace = Callable[[], None]
 
 WITHIN: ContextVar[object] = ContextVar("evenfall", default=None)
 """The world whose actor is running, by which a hook that calls back into it is caught."""
-_WAVE = 32
-"""How many actors are woken before other tasks get a turn."""
+Start = Callable[[Callable[[], Awaitable[None]], str], None]
+"""Starts a task, with a name, in the world's nursery."""
 
 
 def closed() -> StorageError:
@@ -64,7 +64,7 @@ class Mailbox(Parking, Generic[T]):
         self.wake()
 
 
-class _Round(Parking):
+class Round(Parking):
     """The answers to some jobs. Of their failures the first in order counts, whenever it came."""
 
     __slots__ = ("answers", "cutoff", "failure", "outstanding", "scopes")
@@ -72,9 +72,11 @@ class _Round(Parking):
     def __init__(self, count: int) -> None:
         super().__init__()
         self.answers: list[Any] = [None] * count
-        self.outstanding = 0
+        self.outstanding = 1
+        """How many tasks are at work on it."""
         self.failure: BaseException | None = None
         self.cutoff = count
+        """Jobs from this index on are no longer wanted."""
         self.scopes: dict[int, trio.CancelScope] = {}
 
     def give_up_from(self, index: int) -> None:
@@ -88,19 +90,42 @@ class _Round(Parking):
             self.failure = failure
             self.give_up_from(index)
 
-    def answered(self) -> None:
+    async def finish(self, index: int, job: Callable[[], Awaitable[Any]]) -> None:
+        """Wait for a job that may take time."""
+        try:
+            if index < self.cutoff:
+                with self.scopes.setdefault(index, trio.CancelScope()):
+                    self.answers[index] = await job()
+        except Exception as failure:
+            self.fail(index, failure)
+        except BaseException:
+            self.fail(index, closed())
+            raise
+        finally:
+            self.leave()
+
+    def leave(self) -> None:
         self.outstanding -= 1
         if not self.outstanding:
             self.wake()
 
+    async def gathered(self) -> list[Any]:
+        """An asker that is cancelled cancels the jobs."""
+        try:
+            await self.park()
+        except BaseException:
+            self.give_up_from(0)
+            raise
+        if self.failure:
+            raise self.failure
+        return self.answers
+
 
 class Actor:
-    """Takes its jobs one at a time, in its own task. A job may return a coroutine to be awaited."""
-
-    __slots__ = ("_mailbox", "_pace")
+    """Takes its jobs one at a time, in a task that lasts as long as the world."""
 
     def __init__(self, pace: Pace) -> None:
-        self._mailbox = Mailbox[tuple[_Round, int, Callable[..., Any], tuple[Any, ...]]]()
+        self._mailbox = Mailbox[tuple[Round, Callable[[], Awaitable[Any]]]]()
         self._pace = pace
 
     async def run(self) -> None:
@@ -109,46 +134,16 @@ class Actor:
             while True:
                 if not letters:
                     await mailbox.park()
-                asked, index, job, args = letters[0]
-                if index < asked.cutoff:
-                    self._pace()
-                    try:
-                        answer = job(self, *args)
-                        if type(answer) is CoroutineType:
-                            with asked.scopes.setdefault(index, trio.CancelScope()):
-                                answer = await answer
-                        asked.answers[index] = answer
-                    except Exception as failure:
-                        asked.fail(index, failure)
-                letters.popleft()
-                asked.answered()
-                asked = job = args = answer = None  # type: ignore[assignment]
+                self._pace()
+                await letters[0][0].finish(0, letters.popleft()[1])
         finally:
             mailbox.is_closed = True
-            for asked, index, _, _ in letters:
-                asked.fail(index, closed())
-                asked.answered()
+            for asked, _ in letters:
+                asked.fail(0, closed())
+                asked.leave()
 
-    async def ask(self, job: Callable[..., Any], *args: Any) -> Any:
-        return (await ask_all([self], lambda _: job(*args)))[0]
-
-
-async def ask_all(actors: Sequence[Actor], job: Callable[..., Any], *args: Any) -> list[Any]:
-    """Each actor's answer to `job(actor, *args)`, in order. A cancelled asker cancels the jobs."""
-    asked = _Round(len(actors))
-    try:
-        for index, actor in enumerate(actors):
-            if index and not index % _WAVE:
-                await trio.lowlevel.checkpoint()
-            if asked.failure:
-                break
-            actor._mailbox.put((asked, index, job, args))
-            asked.outstanding += 1
-        if asked.outstanding:
-            await asked.park()
-    except BaseException:
-        asked.give_up_from(0)
-        raise
-    if asked.failure:
-        raise asked.failure
-    return asked.answers
+    async def ask(self, job: Callable[..., Awaitable[T]], *args: Any) -> T:
+        asked = Round(1)
+        self._mailbox.put((asked, partial(job, *args)))
+        answer: T = (await asked.gathered())[0]
+        return answer

@@ -23,7 +23,8 @@ from .storage.file_format import current_format, reporting
 from .storage.lineage import Lineage
 from .storage.lock import WriterLock
 from .storage.moments import Moment, Present
-from .storage.reader import ROW_BYTES, Head, Reader
+from .storage.reader import Head, Reader
+from .storage.views import ROW_BYTES, load_view
 from .storage.writer import Durability, Rows, Writer
 from .values.errors import StorageError
 
@@ -113,7 +114,7 @@ class Persistence(Actor):
         world.stage, world.clock, world.minds = Stage(), ClockState(), HashTrieMap()
         return world
 
-    def load(self, moment: Moment, rewinds: int, current: Present) -> Present:
+    async def load(self, moment: Moment, rewinds: int, current: Present) -> Present:
         """A saved moment as the present. Views that `current` has already are not read again."""
         reader, lineage = self.reader, moment.lineage
 
@@ -123,7 +124,7 @@ class Persistence(Actor):
                 actor, current.lineage
             ):
                 return known
-            loaded = reader.load(actor, lineage)
+            loaded = load_view(reader, actor, lineage)
             self._owed[actor], self._weight[actor] = loaded.change_bytes, loaded.snapshot_bytes
             return loaded.view
 
@@ -134,7 +135,7 @@ class Persistence(Actor):
         world.minds = HashTrieMap({it.id: view(it.id, current.minds.get(it.id)) for it in cast})
         return world
 
-    def seal(self, base: Present, draft: Draft) -> Sealed:
+    async def seal(self, base: Present, draft: Draft) -> Sealed:
         """Encode a draft, and chain its digest."""
         entry, encode, number = draft.entry, self._encoder.encode, draft.entry.number
         self._encoder.prose = prose = dict[bytes, str]()

@@ -1,29 +1,39 @@
-"""The actors of one world, in a nursery that the world owns."""
+"""Starting the actors of one world, and bringing characters their mail."""
+
+from __future__ import annotations
 
 import contextvars
-from collections.abc import Awaitable, Callable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from functools import partial
+from typing import Any, TypeVar
 
 import trio
+from rpds import HashTrieMap
 
-from .character import CharacterActor
+from .character import CharacterActor, Waits
 from .definition.scenario import Scenario
-from .mailbox import WITHIN, Actor, Pace
+from .mailbox import WITHIN, Pace, Round, closed
+from .state.mind import BLANK, Mind
 
+M = TypeVar("M")
 T = TypeVar("T")
+
+_WAVE = 64
+"""How many characters take their mail before other tasks get a turn."""
 
 
 class Registry:
-    """The stage runs writes' rules, and so alone changes the cast, places, canon and the log."""
+    """A character has a task only while it has mail.
+
+    Starting a task costs more than most steps do, so a character that is done hands its task on to
+    the next. One that has to call a user's hook, which may wait, gets a task to itself.
+    """
 
     def __init__(self, nursery: trio.Nursery, scenario: Scenario, pace: Pace) -> None:
         self.scenario, self.pace = scenario, pace
         self._nursery = nursery
-        self._characters: dict[str, CharacterActor] = {}
         self._context = contextvars.copy_context()
         self._context.run(WITHIN.set, self)
-        self.stage = Actor(pace)
-        self.start(self.stage.run, "the stage")
 
     def start(self, run: Callable[[], Awaitable[None]], name: str) -> None:
         self._context.run(lambda: self._nursery.start_soon(run, name=name))
@@ -31,13 +41,50 @@ class Registry:
     def paced(self, items: Iterable[T]) -> Iterator[T]:
         """For a loop that is as long as the cast."""
         for index, item in enumerate(items):
-            if not index % 64:
+            if not index % _WAVE:
                 self.pace()
             yield item
 
-    def character(self, name: str) -> CharacterActor:
-        character = self._characters.get(name)
-        if character is None:
-            character = self._characters[name] = CharacterActor(name, self.scenario, self.pace)
-            self.start(character.run, f"character {name}")
-        return character
+    async def deliver(
+        self,
+        job: Callable[[CharacterActor, M], T | Waits[T]],
+        mail: Mapping[str, M],
+        minds: HashTrieMap[str, Mind],
+    ) -> list[T]:
+        """Each character's answer to its own mail, in the order of `mail`."""
+        if not mail:
+            return []
+        asked = Round(len(mail))
+        self.start(partial(self._take_mail, asked, job, mail, minds), "characters")
+        return await asked.gathered()
+
+    async def _take_mail(
+        self,
+        asked: Round,
+        job: Callable[[CharacterActor, M], Any],
+        mail: Mapping[str, M],
+        minds: HashTrieMap[str, Mind],
+    ) -> None:
+        task = trio.lowlevel.current_task()
+        try:
+            for index, (name, message) in enumerate(mail.items()):
+                if index and not index % _WAVE:
+                    await trio.lowlevel.checkpoint()
+                if index >= asked.cutoff:
+                    break
+                task.name = f"character {name}"
+                self.pace()
+                actor = CharacterActor(name, minds.get(name, BLANK), self.scenario, self.start)
+                try:
+                    answer = asked.answers[index] = job(actor, message)
+                except Exception as failure:
+                    asked.fail(index, failure)
+                    break
+                if type(answer) is Waits:
+                    asked.outstanding += 1
+                    self.start(partial(asked.finish, index, answer.job), task.name)
+        except BaseException:
+            asked.fail(0, closed())
+            raise
+        finally:
+            asked.leave()

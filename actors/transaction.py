@@ -1,25 +1,27 @@
 """The first step of a transaction: the clock takes a draft round the actors that it concerns."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
+import trio
 
 from .async_hooks import call_hook
 from .character import CharacterActor
 from .definition.behaviours import Company
-from .mailbox import ask_all
 from .operations.base import Call, Later
 from .operations.clock import enter_phase
 from .operations.declare import Trigger
 from .operations.move import arrive
 from .operations.steps import BatchOutcome, BatchRequest, BatchResult, ErrorInfo, Step, item_failed
 from .registry import Registry
-from .state.clock_state import Ticked
-from .state.draft import Draft, Post
+from .state.clock_state import Ticked, clock_after
+from .state.draft import Draft
 from .state.hooks import PhaseChange, hook_failed, hook_of
 from .state.log import CLOCK, Fired, Skipped
-from .state.mind import BLANK, MindEditor
+from .state.mind import BLANK
+from .state.mind_editor import MindEditor
+from .state.viewpoint import Post
 from .tick.fading import is_restless
 from .tick.hook_world import PhaseWorld
 from .tick.retries import remember, repeated
@@ -29,6 +31,7 @@ from .values import random_draws
 from .values.errors import EvenfallError, RefusedError, StorageError, placed
 from .values.times import LAST_MS
 
+T = TypeVar("T")
 _OVERTAKEN = ("refused", "not_found", "conflict", "invalid", "stale")
 
 
@@ -43,9 +46,10 @@ class Transaction:
         self.fired: list[str] = []
         self._in_on_phase = False
 
-    async def on_stage(self, rule: Callable[..., Any], *args: Any) -> Any:
-        """Have the stage run a rule, and the characters take what it posts."""
-        answer = await self.registry.stage.ask(rule, self.draft, *args)
+    async def run(self, rule: Callable[..., T], *args: Any) -> T:
+        """Run a rule on the draft, and have the characters take what it posts."""
+        answer = rule(self.draft, *args)
+        self.draft.address(self.draft.outbox)
         await self._settle()
         return answer
 
@@ -63,12 +67,12 @@ class Transaction:
         draft.for_clock.append(Ticked(tick))
         await self._settle()
         if draft.stage.travellers:
-            await self.on_stage(arrive)
+            await self.run(arrive)
         cast, minds = self.registry.paced(draft.stage.cast()), draft.minds
         restless = (it.id for it in cast if is_restless(scenario, it, minds.get(it.id, BLANK)))
-        actors = list(map(self.registry.character, restless))
-        editors = await ask_all(actors, CharacterActor.fade, draft)
-        self._adopt(zip((actor.id for actor in actors), editors, strict=True))
+        mail = dict.fromkeys(restless, draft.surroundings())
+        editors = await self.registry.deliver(CharacterActor.fade, mail, draft.minds)
+        self._adopt(zip(mail, editors, strict=True))
         await self.beats()
         if scenario.behaviours or hook_of(draft.hooks, "turn"):
             await self._turns()
@@ -92,7 +96,7 @@ class Transaction:
         self.fired.append(trigger.id)
         condition = msgspec.json.encode(trigger.condition.as_input()).decode()
         self.draft.entry.noted.append(Fired(trigger.id, phase, condition))
-        change = await self.on_stage(enter_phase, phase, trigger.id) if phase else None
+        change = await self.run(enter_phase, phase, trigger.id) if phase else None
         await self._steps([("trigger", trigger.id, step) for step in trigger.then])
         if change and hook_of(self.draft.hooks, "on_phase"):
             await self._on_phase(change)
@@ -117,11 +121,11 @@ class Transaction:
 
     async def _turns(self) -> None:
         draft, stage = self.draft, self.draft.stage
-        company, seed, tick = Company(stage), stage.settings.seed, draft.clock.tick
+        company, seed, tick = Company(draft.surroundings()), stage.settings.seed, draft.clock.tick
         players = (it for it in stage.cast() if it.type in ("persona", "secondary"))
-        actors = [self.registry.character(it.id) for it in players if not it.retired]
-        answers = await ask_all(actors, CharacterActor.turn, draft, company)
-        turns = {actor.id: turn for actor, turn in zip(actors, answers, strict=True)}
+        mail = {it.id: company for it in players if not it.retired}
+        answers = await self.registry.deliver(CharacterActor.turn, mail, draft.minds)
+        turns = dict(zip(mail, answers, strict=True))
         self._adopt((name, turn.editor) for name, turn in turns.items() if turn.editor)
         for name, turn in turns.items():
             if turn.dropped:
@@ -130,7 +134,7 @@ class Transaction:
         order = sorted(acting, key=lambda name: random_draws.key(seed, tick, name, "order"))
         acts = [act for name in order for act in turns[name].acts]
         await self._perform(
-            acts, lambda n, error: self._overtaken("turn", acts[n].actor, acts[n], error)
+            acts, lambda n, error: self._overtaken("turn", acts[n].actor or "", acts[n], error)
         )
 
     async def _steps(self, steps: Sequence[tuple[str, str, Step]]) -> None:
@@ -166,8 +170,11 @@ class Transaction:
         while len(outcomes) < len(calls):
             call = calls[len(outcomes)]
             if not goes_alone(draft, call):
-                if await self.registry.stage.ask(play, draft, calls, outcomes, on_error, keep):
+                self.registry.pace()
+                if play(draft, calls, outcomes, on_error, keep):
                     await self._settle()
+                elif len(outcomes) < len(calls):
+                    await trio.lowlevel.checkpoint()
                 continue
             await self._settle()
             mark = draft.begin()
@@ -189,7 +196,7 @@ class Transaction:
             items = await self._batch(call.request)
             remember(draft, call, items)
             return items
-        answer: Later[Any] = await self.on_stage(play_one, call)
+        answer: Later[Any] = await self.run(play_one, call)
         if draft.phase_changes:
             await self._on_phase(draft.phase_changes.pop())
         return answer
@@ -217,15 +224,14 @@ class Transaction:
         draft.waiting.clear()
         if draft.for_clock:
             changes, draft.for_clock = draft.for_clock, []
-            draft.clock = draft.clock.after(changes)
+            draft.clock = clock_after(draft.clock, changes)
             draft.entry.changed.append((CLOCK, changes))
         if draft.outbox:
             mail: dict[str, list[Post[Any]]] = {}
             for post in draft.outbox:
                 mail.setdefault(post.character, []).append(post)
             draft.outbox = []
-            actors = list(map(self.registry.character, mail))
-            editors = await ask_all(actors, CharacterActor.take, draft, mail)
+            editors = await self.registry.deliver(CharacterActor.take, mail, draft.minds)
             self._adopt(zip(mail, editors, strict=True))
 
     def _adopt(self, answers: Iterable[tuple[str, MindEditor]]) -> None:

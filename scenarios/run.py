@@ -11,6 +11,7 @@ import trio
 from attrs import evolve
 
 from ..actors.definition.scenario import Scenario
+from ..actors.rules import history
 from ..actors.state.hooks import Hooks
 from ..actors.state.log import Skipped
 from ..actors.storage.writer import Durability
@@ -48,8 +49,7 @@ class RunResult(SavedWorld):
         moment = self._moment
         return [
             skip_notice(note, tick, str(moment.mark))
-            for tick, note in moment.log.notes()
-            if isinstance(note, Skipped)
+            for tick, note in history.notes(moment, Skipped)
         ]
 
     def close(self) -> None:

@@ -14,8 +14,10 @@ from ..operations.move import MoveRequest, is_open
 from ..operations.table import Writes
 from ..operations.tell import GossipRequest
 from ..state.claims import Claim, claim_of
-from ..state.stage import Entity, Stage
-from ..state.world_state import WorldState
+from ..state.mind import Mind
+from ..state.stage import Stage
+from ..state.stage_records import Entity
+from ..state.viewpoint import Surroundings
 from ..values import random_draws
 from ..values.convert import as_mapping, chosen, converter, structure_under
 from ..values.errors import InvalidError, Problem, ProblemsError
@@ -25,18 +27,18 @@ from ..values.fields import CharacterRef, SpaceRef, Unit
 class Company:
     """Who is where during one tick's turns, sorted once for all of them."""
 
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
+    def __init__(self, around: Surroundings) -> None:
+        self.around, self.stage, self.tick = around, around.stage, around.clock.tick
         self._rooms: dict[str | None, list[str]] = {}
 
     @cached_property
     def everyone(self) -> list[str]:
-        return sorted(each.id for each in self._stage.cast() if not each.retired)
+        return sorted(each.id for each in self.stage.cast() if not each.retired)
 
-    def around(self, character: str) -> list[str]:
-        space = self._stage.space_of(character)
+    def beside(self, character: str) -> list[str]:
+        space = self.stage.space_of(character)
         if space not in self._rooms:
-            self._rooms[space] = self._stage.occupants(space)
+            self._rooms[space] = self.stage.occupants(space)
         return self._rooms[space]
 
 
@@ -50,9 +52,7 @@ class Behaviour:
         "The characters who behave so. By default, every persona and secondary.",
     ] = None
 
-    def act(
-        self, world: WorldState, me: Entity, company: Company, luck: list[float]
-    ) -> Call | None:
+    def act(self, me: Entity, mind: Mind, company: Company, luck: list[float]) -> Call | None:
         raise NotImplementedError
 
 
@@ -71,16 +71,14 @@ class Gossip(Behaviour):
     ] = 0.0
     slip: Annotated[Unit, "How likely a secret is not kept from an outsider."] = 0.0
 
-    def act(
-        self, world: WorldState, me: Entity, company: Company, luck: list[float]
-    ) -> Call | None:
+    def act(self, me: Entity, mind: Mind, company: Company, luck: list[float]) -> Call | None:
         speaks, whom, what, slips, errs, how = luck[:6]
         if speaks >= self.chance:
             return None
-        stage, mind = world.stage, world.mind(me.id)
+        stage = company.stage
         if not (held := mind.holdings).records:
             return None
-        near = company.everyone if self.reach == "world" else company.around(me.id)
+        near = company.everyone if self.reach == "world" else company.beside(me.id)
         if len(near) < 2:
             return None
         index = int(whom * (len(near) - 1))
@@ -125,12 +123,10 @@ class Wander(Behaviour):
     name = "wander"
     chance: Annotated[Unit, "How likely it is in each turn."] = 0.5
 
-    def act(
-        self, world: WorldState, me: Entity, company: Company, luck: list[float]
-    ) -> Call | None:
+    def act(self, me: Entity, mind: Mind, company: Company, luck: list[float]) -> Call | None:
         if luck[0] >= self.chance:
             return None
-        exits = world.stage.exits(world.stage.space_of(me.id))
+        exits = company.stage.exits(company.stage.space_of(me.id))
         near = sorted({space for space, connection in exits if is_open(connection, me)})
         return _go(me, near[int(luck[1] * len(near))]) if near else None
 
@@ -146,11 +142,9 @@ class Routine(Behaviour):
         if not self.stops:
             raise InvalidError("a routine needs at least one stop.")
 
-    def act(
-        self, world: WorldState, me: Entity, company: Company, luck: list[float]
-    ) -> Call | None:
-        on_a_trip = world.stage.position(me.id).goal
-        return None if on_a_trip else _go(me, self.stops[world.clock.tick % len(self.stops)])
+    def act(self, me: Entity, mind: Mind, company: Company, luck: list[float]) -> Call | None:
+        on_a_trip = company.stage.position(me.id).goal
+        return None if on_a_trip else _go(me, self.stops[company.tick % len(self.stops)])
 
 
 def _go(me: Entity, space: str) -> Call:
@@ -161,15 +155,15 @@ BEHAVIOURS = {kind.name: kind for kind in (Gossip, Wander, Routine)}
 
 
 def acts_of(
-    behaviours: Sequence[Behaviour], world: WorldState, me: Entity, company: Company
+    behaviours: Sequence[Behaviour], name: str, mind: Mind, company: Company
 ) -> Iterator[Call]:
-    seed, tick = world.stage.settings.seed, world.clock.tick
-    had: dict[str, int] = {}
+    seed, tick = company.stage.settings.seed, company.tick
+    me, had = company.stage.entities[name], dict[str, int]()
     for behaviour in behaviours:
         if behaviour.who is None or me.id in behaviour.who:
             had[behaviour.name] = nth = had.get(behaviour.name, 0) + 1
             luck = random_draws.uniforms(seed, tick, me.id, f"{behaviour.name} {nth}")
-            if act := behaviour.act(world, me, company, luck):
+            if act := behaviour.act(me, mind, company, luck):
                 yield act
 
 

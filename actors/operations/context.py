@@ -8,10 +8,11 @@ from attrs import evolve, frozen
 from ..rules.emotion import Emotion, emotion_of
 from ..rules.holds import event_gated, public_holdings
 from ..state.claim_text import sentence
-from ..state.holdings import GivenFact, LiveHolding
-from ..state.log import EventFilter, EventRecord
+from ..state.holding_records import GivenFact, LiveHolding
+from ..state.log import EventRecord
 from ..state.mind import Mind
-from ..state.stage import Entity, Stage
+from ..state.stage import Stage
+from ..state.stage_records import Entity
 from ..state.world_state import WorldState
 from ..values.fields import Attitude, CharacterRef, How, MaxEvents, Visibility
 from ..values.prose import text_of, unpacked
@@ -126,7 +127,7 @@ def _seen(stage: Stage, character: str, event: EventRecord) -> SeenEvent:
 def _what_happened(world: WorldState, character: str, mind: Mind, most: int) -> list[SeenEvent]:
     latest = (
         _seen(world.stage, character, event)
-        for _, event in world.log.events(EventFilter(character), newest_first=True)
+        for event in world.seen_by(character)
         if not event_gated(world.stage, mind, character, event)
     )
     return list(islice(latest, most))[::-1]

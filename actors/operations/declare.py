@@ -14,7 +14,7 @@ from ..state.claims import THINKS
 from ..state.clock_state import TriggerRecord
 from ..state.curves import Curve, for_memories
 from ..state.draft import Draft
-from ..state.stage import (
+from ..state.stage_records import (
     CHARACTERS,
     SPACES,
     CharacterType,

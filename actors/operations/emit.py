@@ -7,7 +7,7 @@ from attrs import asdict, field, frozen
 from ..rules.emotion import Appraisal
 from ..state.draft import Draft
 from ..state.hooks import hook_of
-from ..state.stage import CHARACTERS
+from ..state.stage_records import CHARACTERS
 from ..values.fields import Data, EntityRef, SpaceRef, entry
 from ..values.prose import packed
 from .base import Later, Write
@@ -64,7 +64,7 @@ def emit(draft: Draft, request: EmitRequest) -> Later[Event]:
     )
     if len(principals) == 2:
         for name, other in (ends, ends[::-1]):
-            draft.post(name, interact, other, event.tick, stage.settings.default_trust)
+            draft.post(name, interact, other)
     if request.appraisal or hook_of(draft.hooks, "appraise"):
         for name in [target] if target else sorted(seen - {source}):
             if stage.entities[name].type == "persona":

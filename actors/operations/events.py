@@ -8,8 +8,9 @@ from attrs import frozen
 from ..rules.emotion import Appraisal
 from ..state.draft import Draft
 from ..state.log import Captured, EventFilter, EventRecord
-from ..state.mind import MindEditor, SessionRecord
-from ..state.stage import CHARACTERS, Entity
+from ..state.mind_records import SessionRecord
+from ..state.stage_records import CHARACTERS, Entity
+from ..state.viewpoint import record_change
 from ..state.world_state import WorldState
 from ..values.errors import InvalidError, NotFoundError, RefusedError, quoted
 from ..values.fields import (
@@ -167,7 +168,7 @@ def session_start(draft: Draft, request: SessionStartRequest) -> Later[Session]:
     character = draft.stage.active(request.character).id
     name = f"session.{draft.count('session')}"
     draft.entry.owners[f"session {name}"] = character
-    draft.post(character, MindEditor.make, SessionRecord(name, True))
+    draft.post(character, record_change, SessionRecord(name, True))
     return lambda: Session(name, character, True)
 
 
@@ -183,7 +184,7 @@ def session_end(draft: Draft, request: SessionEndRequest) -> Later[Session]:
     if character is None:
         raise NotFoundError(f"there is no session {quoted(request.session)}.")
     if request.session in draft.mind(character).sessions:
-        draft.post(character, MindEditor.make, SessionRecord(request.session, False))
+        draft.post(character, record_change, SessionRecord(request.session, False))
     return lambda: Session(request.session, character, False)
 
 

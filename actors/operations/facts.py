@@ -6,13 +6,15 @@ from typing import Annotated, Any
 from attrs import frozen
 from msgspec.structs import replace
 
+from ..rules import history
 from ..rules.learn import NewHolding, keep_public, receive, revised
 from ..state.claims import Claim, claim_of
 from ..state.draft import Draft
-from ..state.holdings import HoldingEnded, Source
+from ..state.holding_records import HoldingEnded, Source
 from ..state.log import Breached
-from ..state.mind import MindEditor
-from ..state.stage import FactDropped, FactRecord, Stage
+from ..state.mind_editor import MindEditor
+from ..state.stage import Stage
+from ..state.stage_records import FactDropped, FactRecord
 from ..state.world_state import WorldState
 from ..values.convert import picked
 from ..values.errors import ConflictError, InvalidError, NotFoundError, RefusedError, quoted
@@ -141,7 +143,7 @@ def _end(draft: Draft, fact: FactRecord, heir: FactRecord | None = None) -> None
     still_public = heir and heir.claim == fact.claim and heir.visibility == "public"
     if fact.visibility == "public" and not still_public:
         for character in draft.stage.cast():
-            draft.post(character.id, keep_public, fact, draft.clock.tick)
+            draft.post(character.id, keep_public, fact)
     if heir is None or heir.id != fact.id:
         matters = fact.named or fact.visibility == "secret"
         draft.change(replace(fact, live=False) if matters else FactDropped(fact.id))
@@ -228,7 +230,7 @@ def hide(draft: Draft, request: HideRequest) -> Later[Done]:
     return Done
 
 
-def _revoke(editor: MindEditor, claim: Claim) -> None:
+def _revoke(editor: MindEditor, _: Stage, claim: Claim) -> None:
     if editor.mind.holdings.find(claim):
         editor.make(HoldingEnded(claim, "revoked"))
 
@@ -311,7 +313,6 @@ class Breach:
 def breaches(world: WorldState, request: BreachesRequest) -> Page[Breach]:
     found = [
         Breach(note.fact, note.speaker, note.hearer, tick)
-        for tick, note in world.log.notes()
-        if isinstance(note, Breached)
+        for tick, note in history.notes(world, Breached)
     ]
     return paged(world, request, found, lambda breach: breach)

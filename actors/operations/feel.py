@@ -2,15 +2,19 @@
 
 from typing import Annotated
 
-from attrs import asdict, field, frozen
+from attrs import asdict, evolve, field, frozen
+from msgspec import Struct
 
 from ..rules.emotion import Appraisal, Emotion, felt_by, shift_of, shifted
 from ..rules.learn import revised
-from ..state.draft import Consult, Draft, Post
+from ..state.draft import Draft
 from ..state.hooks import hook_of
 from ..state.log import EventRecord
-from ..state.mind import MindEditor, Mood
-from ..state.stage import Entity
+from ..state.mind_editor import MindEditor
+from ..state.mind_records import Mood
+from ..state.stage import Stage
+from ..state.stage_records import Entity
+from ..state.viewpoint import Consult, Post
 from ..values.errors import InvalidError, RefusedError
 from ..values.fields import CharacterRef, Signed, entry
 from .base import Later, Write
@@ -39,7 +43,7 @@ def feel(draft: Draft, request: FeelRequest) -> Later[Emotion]:
     if character.type != "persona":
         raise RefusedError(f"only a persona has emotion, and {character.id} is a {character.type}.")
     if request.appraisal is None:
-        post = draft.post(character.id, _set_emotion, character, request)
+        post = draft.post(character.id, _set_emotion, evolve(request, character=character.id))
     else:
         unlogged = EventRecord(
             id="",
@@ -60,22 +64,26 @@ def _become(editor: MindEditor, character: Entity, emotion: Mood) -> Mood:
     return emotion
 
 
-def _set_emotion(editor: MindEditor, character: Entity, request: FeelRequest) -> Mood:
+def _set_emotion(editor: MindEditor, stage: Stage, request: FeelRequest) -> Mood:
+    character = stage.character(request.character)
     emotion = revised(felt_by(character, editor.mind), v=request.v, a=request.a, d=request.d)
     return _become(editor, character, emotion)
 
 
-def _move_emotion(
-    editor: MindEditor, character: Entity, usual: Mood, chosen: Mood | None = None
-) -> Mood:
-    emotion = editor.mind.emotion or character.baseline
-    return _become(editor, character, shifted(emotion, usual if chosen is None else chosen))
+class _Shift(Struct, frozen=True, gc=False):
+    character: Entity
+    usual: Mood
+    advice: Mood | None = None
+
+
+def _move_emotion(editor: MindEditor, _: Stage, shift: _Shift) -> Mood:
+    emotion = editor.mind.emotion or shift.character.baseline
+    return _become(editor, shift.character, shifted(emotion, shift.advice or shift.usual))
 
 
 def appraise(draft: Draft, character: Entity, event: EventRecord) -> Post[Mood]:
-    post = draft.post(
-        character.id, _move_emotion, character, shift_of(Appraisal(**event.appraisal or {}))
-    )
+    shift = _Shift(character, shift_of(Appraisal(**event.appraisal or {})))
+    post = draft.post(character.id, _move_emotion, shift)
     if hook_of(draft.hooks, "appraise"):
         appraised = revised(event, appraisal=event.appraisal or {})
         post.consult = Consult("appraise", lambda _: event_of(appraised, character.id))

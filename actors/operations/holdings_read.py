@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 from attrs import frozen
 
-from ..rules.holding_history import HoldingHistory
+from ..rules.hindsight import HoldingHistory
 from ..rules.holds import HOLDS, HoldsAs, canon_on, public_holdings, stance, within_reach
 from ..state.claim_text import predicate_id
 from ..state.claims import Claim
-from ..state.holdings import LiveHolding
+from ..state.holding_records import LiveHolding
 from ..state.world_state import WorldState
 from ..values.errors import InvalidError
 from ..values.fields import (

@@ -6,13 +6,13 @@ from typing import Annotated
 from attrs import field, frozen
 from msgspec.structs import replace
 
-from ..rules.learn import NewHolding, receive, revise, revised
+from ..rules.learn import NewHolding, receive, revised
 from ..state.claim_text import wording_of
 from ..state.claims import Claim
 from ..state.draft import Draft
-from ..state.holdings import ForgetStatus, HoldingEnded, LiveHolding, Source
-from ..state.mind import MindEditor
-from ..state.stage import CHARACTERS
+from ..state.holding_records import ForgetStatus, HoldingEnded, HoldingSet, LiveHolding, Source
+from ..state.stage_records import CHARACTERS
+from ..state.viewpoint import record_change
 from ..values import limits
 from ..values.errors import ConflictError, InvalidError, NotFoundError, did_you_mean, quoted
 from ..values.fields import (
@@ -155,9 +155,9 @@ class Giving:
     def deliver(self, witnesses: Iterable[str] = (), space: str | None = None) -> None:
         draft, event = self.draft, self.event
         for holder, news in self._given.items():
-            post = draft.post(holder, receive, list(news.values()))
-            post.topics = [new.claim.topic for new in news.values()]
-            post.topics += [f"id {new.name}" for new in news.values() if new.name]
+            topics = [new.claim.topic for new in news.values()]
+            topics += [f"id {new.name}" for new in news.values() if new.name]
+            draft.post(holder, receive, list(news.values()), topics)
         if event:
             cast = (name for name, each in self.participants.items() if each.type in CHARACTERS)
             draft.record(
@@ -322,9 +322,12 @@ def adjust(draft: Draft, request: AdjustRequest) -> Later[Holding]:
     confidence = held.confidence if request.confidence is None else request.confidence
     if (record, confidence) == (held.record, held.confidence):
         return lambda: holding_of(holder, held)
-    post = draft.post(holder, revise, held, "adjusted", record, confidence)
-    post.topics = [record.claim.topic]
-    return lambda: holding_of(holder, post.value)
+    assert held.revision is not None
+    change = HoldingSet(
+        change="adjusted", record=record, confidence=confidence, revision=held.revision + 1
+    )
+    draft.post(holder, record_change, change, [record.claim.topic])
+    return lambda: holding_of(holder, LiveHolding(record, confidence, change.revision))
 
 
 @frozen
@@ -340,8 +343,6 @@ class ForgetRequest(Write):
 def forget(draft: Draft, request: ForgetRequest) -> Later[Done]:
     holder = draft.stage.character(request.holder).id
     claim = _held(draft, holder, request.claim).record.claim
-    post = draft.post(
-        holder, MindEditor.make, HoldingEnded(claim, request.status, prose(request.reason))
-    )
-    post.topics = [claim.topic]
+    ending = HoldingEnded(claim, request.status, prose(request.reason))
+    draft.post(holder, record_change, ending, [claim.topic])
     return Done

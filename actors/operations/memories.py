@@ -6,10 +6,11 @@ from typing import Annotated
 from attrs import frozen
 from msgspec.structs import replace
 
+from ..rules import history
 from ..rules.learn import revised
 from ..state.draft import Draft
-from ..state.log import changes_of
-from ..state.mind import MemoryRecord, MindEditor
+from ..state.mind_records import MemoryRecord
+from ..state.viewpoint import record_change
 from ..state.world_state import WorldState
 from ..values.errors import ConflictError, InvalidError, NotFoundError, RefusedError, quoted
 from ..values.fields import (
@@ -100,7 +101,7 @@ def _provenance(draft: Draft, character: str, events: Sequence[str]) -> tuple[st
 
 
 def _keep(draft: Draft, character: str, memory: MemoryRecord) -> Later[Memory]:
-    draft.post(character, MindEditor.make, memory)
+    draft.post(character, record_change, memory)
     return lambda: memory_of(character, memory)
 
 
@@ -227,5 +228,5 @@ class MemoryAuditRequest(Listing):
 
 def memory_audit(world: WorldState, request: MemoryAuditRequest) -> Page[Memory]:
     character, name = _owner(world, request.memory), nfc(request.memory)
-    versions = [it for _, it in changes_of(world.log, character, MemoryRecord) if it.id == name]
+    versions = [it for _, it in history.changes(world, character, MemoryRecord) if it.id == name]
     return paged(world, request, versions, lambda memory: memory_of(character, memory))

@@ -7,7 +7,8 @@ from typing import Annotated
 from attrs import frozen
 
 from ..state.draft import Draft
-from ..state.stage import CHARACTERS, ConnectionRecord, Entity, Position, Stage
+from ..state.stage import Stage
+from ..state.stage_records import CHARACTERS, ConnectionRecord, Entity, Position
 from ..values.errors import RefusedError
 from ..values.fields import EntityRef, SpaceRef
 from ..values.prose import packed

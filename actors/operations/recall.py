@@ -10,7 +10,8 @@ from attrs import field, frozen
 from ..rules.holds import gated
 from ..rules.learn import EPSILON
 from ..state.hooks import BUILT_IN_RANKERS, HOOK_FAULTS, hook_failed, hook_names, hook_of
-from ..state.mind import MemoryRecord, Mind
+from ..state.mind import Mind
+from ..state.mind_records import MemoryRecord
 from ..state.world_state import WorldState
 from ..values.errors import InvalidError, did_you_mean, quoted
 from ..values.fields import CharacterRef, Count, Label, MemoryType, Time, Unit, fold, nfc

@@ -2,12 +2,15 @@
 
 from typing import Annotated
 
-from attrs import asdict, field, frozen
+from attrs import asdict, evolve, field, frozen
 from msgspec.structs import replace
 
 from ..rules.learn import revised
 from ..state.draft import Draft
-from ..state.mind import Mind, MindEditor, RelationshipRecord
+from ..state.mind import Mind
+from ..state.mind_editor import MindEditor
+from ..state.mind_records import RelationshipRecord
+from ..state.stage import Stage
 from ..state.world_state import WorldState
 from ..values.errors import InvalidError
 from ..values.fields import CharacterRef, EntityRef, Label, Unit, entry
@@ -41,22 +44,21 @@ def relationship_of(relationship: RelationshipRecord) -> Relationship:
     )
 
 
-def relationship_toward(mind: Mind, other: str, default_trust: float) -> RelationshipRecord:
-    return mind.relationships.get(other) or RelationshipRecord(
-        other, len(mind.relationships), default_trust
+def relationship_toward(mind: Mind, stage: Stage, other: str) -> RelationshipRecord:
+    known = mind.relationships
+    return known.get(other) or RelationshipRecord(
+        toward=other, order=len(known), trust=stage.settings.default_trust
     )
 
 
-def interact(editor: MindEditor, other: str, tick: int, default_trust: float) -> RelationshipRecord:
-    relationship = relationship_toward(editor.mind, other, default_trust)
+def interact(editor: MindEditor, stage: Stage, other: str) -> RelationshipRecord:
+    before = relationship_toward(editor.mind, stage, other)
     editor.make(
         replace(
-            relationship,
-            interaction_count=relationship.interaction_count + 1,
-            last_interaction=tick,
+            before, interaction_count=before.interaction_count + 1, last_interaction=editor.tick
         )
     )
-    return relationship
+    return before
 
 
 @frozen
@@ -105,15 +107,14 @@ def relate(draft: Draft, request: RelateRequest) -> Later[Relationship]:
     character, other = stage.active(request.character).id, stage.entity(request.toward).id
     if character == other:
         raise InvalidError(f"{character} cannot have a relationship toward itself.")
-    post = draft.post(character, _relate, other, request, stage.settings.default_trust)
+    post = draft.post(character, _relate, evolve(request, toward=other))
     return lambda: relationship_of(post.value)
 
 
-def _relate(
-    editor: MindEditor, other: str, request: RelateRequest, default_trust: float
-) -> RelationshipRecord:
+def _relate(editor: MindEditor, stage: Stage, request: RelateRequest) -> RelationshipRecord:
+    other = request.toward
     relationship: RelationshipRecord = revised(
-        relationship_toward(editor.mind, other, default_trust),
+        relationship_toward(editor.mind, stage, other),
         type=request.type,
         strength=request.strength,
         trust=request.trust,

@@ -5,11 +5,12 @@ from typing import Annotated, Any
 
 from attrs import field, frozen
 
+from ..rules import history
 from ..rules.emotion import Emotion, emotion_of
 from ..rules.learn import revised
 from ..state.draft import Draft
-from ..state.log import EventFilter
-from ..state.stage import SPACES, Entity, SpaceType, Stage
+from ..state.stage import Stage
+from ..state.stage_records import SPACES, Entity, SpaceType
 from ..state.world_state import WorldState
 from ..values.fields import EntityRef, MaxEvents
 from ..values.prose import unpacked
@@ -166,7 +167,7 @@ def snapshot(world: WorldState, request: SnapshotRequest) -> Snapshot:
             occupants=occupants,
         )
 
-    latest = islice(world.log.events(EventFilter(), newest_first=True), request.max_events)
+    latest = islice(history.events(world, newest_first=True), request.max_events)
     return Snapshot(
         status=status(world),
         spaces=[space_of(space) for space in stage.in_order(SPACES)],
@@ -183,7 +184,7 @@ def snapshot(world: WorldState, request: SnapshotRequest) -> Snapshot:
         ],
         characters=[with_relationships(each) for each in stage.cast()],
         things=[character_of(world, it) for it in stage.in_order(frozenset({"thing"}))],
-        recent_events=[event_of(event) for _, event in latest][::-1],
+        recent_events=[event_of(event) for event in latest][::-1],
     )
 
 

@@ -11,12 +11,14 @@ from ..rules.holds import HOLDS, stance
 from ..rules.learn import hear
 from ..state.claim_text import wording_of
 from ..state.claims import Claim
-from ..state.draft import Consult, Draft, Post
-from ..state.holdings import Source
+from ..state.draft import Draft
+from ..state.holding_records import Source
 from ..state.hooks import hook_of
 from ..state.log import Breached, EventRecord, Told
-from ..state.mind import Mind, MindEditor
-from ..state.stage import FactRecord
+from ..state.mind import Mind
+from ..state.mind_editor import MindEditor
+from ..state.stage import Stage
+from ..state.viewpoint import Consult, Post
 from ..values.convert import INTERNAL
 from ..values.errors import InvalidError, RefusedError, quoted
 from ..values.fields import CharacterRef, ClaimRef, Unit
@@ -88,9 +90,8 @@ class _Words(Struct, frozen=True, gc=False):
     confidence: float
     salience: float
     cause: Source
-    default_trust: float
-    public: Sequence[FactRecord]
     wording: Prose | None
+    advice: float | None = None
 
 
 def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
@@ -139,7 +140,6 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
         target=target,
         participants=hearers,
         told=told,
-        payload=None,
         content=wording,
     )
     draft.entry.logged[event.id] = event
@@ -149,24 +149,14 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
         confidence=confidence if request.confidence is None else request.confidence,
         salience=salience,
         cause=Source(how="told", tick=event.tick, event=event.id, speaker=speaker),
-        default_trust=stage.settings.default_trust,
-        public=stage.public.get(claim.topic, ()),
         wording=wording,
     )
     posts = []
     for hearer in hearers:
-        posts.append(
-            post := Post(character=hearer, step=_listen, args=(words,), topics=(claim.topic,))
-        )
-        spoke = Post(
-            character=speaker,
-            step=interact,
-            args=(hearer, event.tick, words.default_trust),
-            topics=(),
-        )
-        draft.outbox += post, spoke
+        posts.append(post := draft.post(hearer, _listen, words, (claim.topic,)))
+        draft.post(speaker, interact, hearer, ())
         if hook_of(draft.hooks, "believe"):
-            post.consult = Consult("believe", partial(_telling, words))
+            post.consult = Consult("believe", partial(_telling, words, stage))
 
     secret = stage.secrets and stage.secret(claim)
     breaches: list[Breached] = []
@@ -184,14 +174,17 @@ def _result(event: str, posts: list[Post[float | None]], breaches: list[Breached
     )
 
 
-def _telling(words: _Words, hearer: Mind) -> Telling:
-    trust = relationship_toward(hearer, words.speaker, words.default_trust).trust
-    return Telling(words.speaker, words.claim.text, words.confidence * trust, trust)
-
-
-def _listen(editor: MindEditor, words: _Words, chosen: float | None = None) -> float | None:
-    trust = interact(editor, words.speaker, words.cause.tick, words.default_trust).trust
-    offer = words.confidence * trust if chosen is None else chosen
-    return hear(
-        editor, words.claim, offer, words.salience, words.cause, words.public, words.wording
+def _telling(words: _Words, stage: Stage, hearer: Mind) -> Telling:
+    trust = relationship_toward(hearer, stage, words.speaker).trust
+    return Telling(
+        speaker=words.speaker,
+        claim=words.claim.text,
+        confidence=words.confidence * trust,
+        trust=trust,
     )
+
+
+def _listen(editor: MindEditor, stage: Stage, words: _Words) -> float | None:
+    trust = interact(editor, stage, words.speaker).trust
+    offer = words.confidence * trust if words.advice is None else words.advice
+    return hear(editor, stage, words.claim, offer, words.salience, words.cause, words.wording)

@@ -8,11 +8,8 @@ from msgspec.structs import replace
 
 from ..rules.learn import revised
 from ..state.draft import Draft
-from ..state.stage import (
-    Entity,
-    Position,
-    Stage,
-)
+from ..state.stage import Stage
+from ..state.stage_records import Entity, Position
 from ..values.errors import ConflictError, InvalidError, quoted
 from ..values.fields import CharacterRef, Data, Door, EntityRef, Label
 from ..values.prose import packed

@@ -7,11 +7,13 @@ from typing import Literal
 
 from attrs import frozen
 
-from ..rules.holding_history import HoldingChangeAt, HoldingHistory, story_of
+from ..rules import history
+from ..rules.hindsight import HoldingHistory
+from ..rules.history import HoldingChangeAt
 from ..rules.holds import canon_on
 from ..state.claim_text import sentence
 from ..state.claims import Claim, claim_of
-from ..state.holdings import (
+from ..state.holding_records import (
     ForgetStatus,
     HoldingEnded,
     HoldingSet,
@@ -81,6 +83,16 @@ def change_name(
     return "adjusted" if change.change == "kept" else change.change
 
 
+def _entry(turn: HoldingChangeAt) -> HistoryEntry:
+    left = turn.after
+    return HistoryEntry(
+        tick=turn.tick,
+        change=change_name(turn.change),
+        confidence=left.confidence if left else None,
+        accessibility=left.record.accessibility if left else None,
+    )
+
+
 def chain_from(world: WorldState, holder: str, claim: Claim, source: Source) -> Iterator[ChainLink]:
     passed: set[str] = set()
     while True:
@@ -111,18 +123,10 @@ def why(world: WorldState, request: WhyRequest) -> WhyResult:
     later = HoldingHistory(world, holder)
     verdict, decider = verdict_on(world, holder, claim, later)
     traced = decider.record.claim if decider and verdict in ("holds", "withheld") else claim
-    turns = list(story_of(world, holder, traced))
-    last = next((turn.holding for turn in reversed(turns) if turn.holding), None)
+    turns = [it for it in history.holding_changes(world, holder, traced) if not is_restatement(it)]
+    last = next((turn.after for turn in reversed(turns) if turn.after), None)
     chain = list(chain_from(world, holder, traced, last.record.source)) if last else []
-    history = [
-        HistoryEntry(
-            tick,
-            change_name(change),
-            holding.confidence if holding else None,
-            holding.record.accessibility if holding else None,
-        )
-        for tick, change, holding in turns
-    ]
+    entries = list(map(_entry, turns))
     words = Words(world, holder)
     sentences = [
         *words.standing(claim, verdict, decider, bool(last), later),
@@ -130,7 +134,7 @@ def why(world: WorldState, request: WhyRequest) -> WhyResult:
         *words.origin(chain),
         *words.truth(claim),
     ]
-    return WhyResult(verdict, history, chain, " ".join(sentences))
+    return WhyResult(verdict=verdict, history=entries, chain=chain, text=" ".join(sentences))
 
 
 _ENDINGS = {
@@ -208,18 +212,13 @@ class Words:
         return f"{who} {_WAYS[source.how]}{world}"
 
     def story(self, turns: Sequence[HoldingChangeAt]) -> Iterator[str]:
-        before: LiveHolding | None = None
         # A stretch of fading and echoes is one sentence, however long.
         for quiet, group in groupby(turns, key=is_quiet):
             run = list(group)
-            if quiet and before and (after := run[-1].holding):
+            if quiet and (before := run[0].before) and (after := run[-1].after):
                 yield self._stretch(run, before, after)
-                before = after
                 continue
-            told = []
-            for turn in run:
-                told.append((self.turn(turn, before), turn.tick))
-                before = turn.holding or before
+            told = [(self.turn(turn), turn.tick) for turn in run]
             for text, alike in groupby(told, key=itemgetter(0)):
                 first, *others = (tick for _, tick in alike)
                 yield f"On {self.unit} {first}, {text}."
@@ -238,8 +237,8 @@ class Words:
         parts = [heard] * bool(echoes) + [moved] * (after.confidence != before.confidence)
         return f"{when}, {', and '.join(parts) or 'it wavered'}."
 
-    def turn(self, turn: HoldingChangeAt, before: LiveHolding | None) -> str:
-        change, after = turn.change, turn.holding
+    def turn(self, turn: HoldingChangeAt) -> str:
+        change, before, after = turn.change, turn.before, turn.after
         if isinstance(change, TellingDismissed):
             reason = f"held {self.said(change.against)} more firmly" if change.against else ""
             return (
@@ -297,6 +296,10 @@ class Words:
         if fact:
             lead = "Canon agrees:" if bearing == "agrees" else "In truth,"
             yield f"{lead} {self.said(fact.claim)}."
+
+
+def is_restatement(turn: HoldingChangeAt) -> bool:
+    return isinstance(turn.change, HoldingSet) and turn.change.change == "kept"
 
 
 def is_quiet(turn: HoldingChangeAt) -> bool:

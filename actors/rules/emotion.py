@@ -4,8 +4,9 @@ from typing import Annotated
 
 from attrs import frozen
 
-from ..state.mind import Mind, Mood
-from ..state.stage import Entity
+from ..state.mind import Mind
+from ..state.mind_records import Mood
+from ..state.stage_records import Entity
 from ..values.fields import Signed, Unit
 
 

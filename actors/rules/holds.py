@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from ..state.claims import Claim
-from ..state.holdings import HoldingRecord, Holdings, LiveHolding, Source
+from ..state.holding_records import HoldingRecord, LiveHolding, Source
+from ..state.holdings import Holdings
 from ..state.log import EventRecord
 from ..state.mind import Mind
-from ..state.stage import FactRecord, Stage
+from ..state.stage import Stage
+from ..state.stage_records import FactRecord
 
 HoldsAs = Literal["same", "implied", "withheld", "opposite", "other-value", "none"]
 _PRECEDENCE = {"same": 0, "implied": 1, "withheld": 2, "opposite": 3, "other-value": 4, "none": 5}

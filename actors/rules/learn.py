@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..state.claims import Claim
-from ..state.holdings import (
+from ..state.holding_records import (
     GivenFact,
     HoldingEnded,
     HoldingRecord,
@@ -16,8 +16,9 @@ from ..state.holdings import (
     Source,
     TellingDismissed,
 )
-from ..state.mind import MindEditor
-from ..state.stage import FactRecord
+from ..state.mind_editor import MindEditor
+from ..state.stage import Stage
+from ..state.stage_records import FactRecord
 from ..values.fields import Accessibility, Attitude
 from ..values.prose import Prose
 from .holds import on_the_matter, public_record, with_public
@@ -43,7 +44,7 @@ class NewHolding(Struct, frozen=True, gc=False):
     wording: Prose | None = None
 
 
-def receive(editor: MindEditor, given: Sequence[NewHolding]) -> None:
+def receive(editor: MindEditor, _: Stage, given: Sequence[NewHolding]) -> None:
     """Take what a write gives, ending whatever conflicts with it."""
     for new in given:
         for holding in editor.mind.holdings.on(new.claim.topic):
@@ -119,13 +120,15 @@ def _learn(editor: MindEditor, new: NewHolding) -> None:
     )
 
 
-def keep_public(editor: MindEditor, fact: FactRecord, tick: int) -> None:
+def keep_public(editor: MindEditor, _: Stage, fact: FactRecord) -> None:
     """A public fact has ended. Whoever knew it goes on holding it, none the wiser."""
     own = on_the_matter(editor.mind.holdings.on(fact.claim.topic), fact.claim)
     if not own:
         editor.make(
             HoldingSet(
-                "learned", replace(public_record(fact, tick), serial=editor.mind.serial + 1), 1.0
+                "learned",
+                replace(public_record(fact, editor.tick), serial=editor.mind.serial + 1),
+                1.0,
             )
         )
     elif (held := own[0]).record.claim == fact.claim and held.revision is not None:
@@ -147,18 +150,18 @@ def outweighs(offer: float, held: LiveHolding) -> bool:
 
 def hear(
     editor: MindEditor,
+    stage: Stage,
     claim: Claim,
     offer: float,
     salience: float,
     cause: Source,
-    public: Sequence[FactRecord],
     wording: Prose | None,
 ) -> float | None:
     """Decide what a telling does to the hearer, and give its confidence if it now believes.
 
     An echo never raises confidence past its source.
     """
-    own = editor.mind.holdings.on(claim.topic)
+    own, public = editor.mind.holdings.on(claim.topic), stage.public.get(claim.topic)
     rivals = with_public(own, public) if public else own
     rivals = rivals and on_the_matter(rivals, claim)
     if rivals and (held := rivals[0]).record.claim.text == claim.text:

@@ -7,7 +7,8 @@ from ..values.errors import InvalidError, no_such, quoted
 from ..values.fields import ClaimParts, ClaimRef, nfc
 from ..values.prose import Prose, text_of
 from .claims import THINKS, Claim, claim_of
-from .stage import PredicateRecord, Stage
+from .stage import Stage
+from .stage_records import PredicateRecord
 
 _FORM = "A claim is `[not] subject predicate [object]`, or the id of a fact."
 

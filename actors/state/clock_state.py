@@ -1,8 +1,9 @@
-"""The clock's view: the tick, the phase and the state of the triggers."""
+"""The clock's state: the tick, the phase and the triggers."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import assert_never
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from rpds import HashTrieMap
 
 from ..values.prose import Prose
 from ..values.record import Tagged
+from .kept import NOTHING_KEPT, Keeping, KeptByClock
 
 
 class Ticked(Tagged, frozen=True, tag="tick"):
@@ -20,49 +22,56 @@ class PhaseSet(Tagged, frozen=True, tag="phase"):
     phase: str
 
 
-class TriggerRecord(Tagged, frozen=True, tag="trigger"):
+class TriggerRecord(KeptByClock, frozen=True, tag="trigger"):
     """A trigger that `ensure` added. A scenario's own are read from its file at each opening."""
 
     id: str
     order: int
     definition: Prose
 
+    def key(self) -> str:
+        return self.id
 
-class TriggerChecked(Tagged, frozen=True, tag="checked"):
+
+class TriggerChecked(KeptByClock, frozen=True, tag="checked"):
     id: str
     was_true: bool = False
     has_fired: bool = False
 
+    def key(self) -> str:
+        return self.id
 
-ClockChange = Ticked | PhaseSet | TriggerRecord | TriggerChecked
+
+ClockChange = Ticked | PhaseSet | KeptByClock
 
 
-class ClockState(Struct):
-    """Never changed once shared."""
-
+class ClockState(Struct, frozen=True):
     tick: int = 0
     phase: str = "start"
-    triggers: HashTrieMap[str, TriggerRecord] = HashTrieMap()
-    checked: HashTrieMap[str, TriggerChecked] = HashTrieMap()
+    kept: Keeping = NOTHING_KEPT
 
-    def after(self, changes: Iterable[ClockChange]) -> ClockState:
-        view = replace(self)
-        for change in changes:
-            if isinstance(change, Ticked):
-                view.tick = change.tick
-            elif isinstance(change, PhaseSet):
-                view.phase = change.phase
-            elif isinstance(change, TriggerRecord):
-                view.triggers = view.triggers.insert(change.id, change)
-            else:
-                view.checked = view.checked.insert(change.id, change)
-        return view
+    @property
+    def triggers(self) -> HashTrieMap[str, TriggerRecord]:
+        return self.kept.of(TriggerRecord)
+
+    @property
+    def checked(self) -> HashTrieMap[str, TriggerChecked]:
+        return self.kept.of(TriggerChecked)
 
     def snapshot(self) -> list[ClockChange]:
-        """The changes that make this view from an empty one."""
-        return [
-            Ticked(self.tick),
-            PhaseSet(self.phase),
-            *self.triggers.values(),
-            *self.checked.values(),
-        ]
+        """The changes that make this state from an empty one."""
+        return [Ticked(self.tick), PhaseSet(self.phase), *self.kept.records()]
+
+
+def clock_after(clock: ClockState, changes: Iterable[ClockChange]) -> ClockState:
+    for change in changes:
+        match change:
+            case Ticked():
+                clock = replace(clock, tick=change.tick)
+            case PhaseSet():
+                clock = replace(clock, phase=change.phase)
+            case KeptByClock():
+                clock = replace(clock, kept=clock.kept.after(change))
+            case _:
+                assert_never(change)
+    return clock

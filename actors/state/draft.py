@@ -1,7 +1,7 @@
 """The world within a transaction.
 
-A write's rule runs in the stage's task. It checks the request against the draft, changes the
-stage, and posts steps, which characters then take in their own tasks. Only the rule may refuse.
+A write's rule runs in the clock's task. It checks the request against the draft, changes the
+stage, and posts steps, which the characters then take. Only the rule may refuse.
 Steps wait in the outbox until a rule reads a character that has some waiting, so a run of
 unrelated writes shares one round of messages.
 """
@@ -9,11 +9,11 @@ unrelated writes shares one round of messages.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Concatenate, Generic, Literal, NamedTuple, ParamSpec, TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
-from msgspec import Struct
 from msgspec.structs import replace
 from rpds import HashTrieMap
 
@@ -24,35 +24,19 @@ from .claims import Claim
 from .clock_state import ClockChange, ClockState
 from .hooks import PhaseChange
 from .log import CLOCK, STAGE, Entry, EventRecord
-from .mind import BLANK, Mind, MindEditor
-from .stage import Stage, StageChange, Tally
+from .mind import BLANK, Mind
+from .stage import Stage
+from .stage_editor import apply
+from .stage_records import StageChange, Tally
+from .viewpoint import CharacterStep, Post, Surroundings
 from .world_state import WorldState
 
-P = ParamSpec("P")
+M = TypeVar("M")
 T = TypeVar("T")
 
 
 class UnsettledError(Exception):
     """The rule needs the outbox delivered first. It is then run again from its start."""
-
-
-class Consult(NamedTuple):
-    """A user's hook to ask before a step. The step gets the answer as its last argument."""
-
-    hook: Literal["believe", "appraise"]
-    about: Callable[[Mind], object]
-
-
-class Post(Struct, Generic[T], gc=False):
-    """A step for a character to take. `value` is its outcome, once taken."""
-
-    character: str
-    step: Callable[..., T]
-    args: tuple[Any, ...]
-    topics: Sequence[str] | None = None
-    """If given, the step changes no holding on any other topic."""
-    consult: Consult | None = None
-    value: T = None  # type: ignore[assignment]
 
 
 Mark = tuple[
@@ -70,7 +54,7 @@ class Draft(WorldState):
     ) -> None:
         self.base = base
         self.stage, self.clock, self.minds = replace(base.stage), base.clock, minds
-        self.mark, self.hooks = base.mark, base.hooks
+        self.mark, self.hooks, self.declared = base.mark, base.hooks, base.declared
         self.log = self.entry = Entry(base.log, number, base.clock.tick)
         self.scenario_triggers = scenario_triggers
         self.outbox: list[Post[Any]] = []
@@ -106,9 +90,6 @@ class Draft(WorldState):
     def at(self, when: int | str) -> WorldState:
         return self if when == self.clock.tick else self.base.at(when)
 
-    def vocabularies(self) -> Iterable[Callable[[], Stage]]:
-        return self.base.vocabularies()
-
     def stated(self, given: ClaimRef) -> Claim:
         """A claim that is about to enter the story, and so fixes the shape of its predicate."""
         stage = self.stage
@@ -119,14 +100,13 @@ class Draft(WorldState):
         return claim
 
     def change(self, change: StageChange) -> None:
-        self.stage.apply(change)
+        apply(self.stage, change)
         self.entry.changed.append((STAGE, (change,)))
 
     def count(self, name: str) -> int:
         """Add one to a tally, and give the new count. `tallied` makes the changes of it."""
-        tallies = self.stage.tallies
-        count = tallies.get(name, 0) + 1
-        self.stage.tallies = tallies.insert(name, count)
+        count = self.stage.tallies.get(name, 0) + 1
+        apply(self.stage, Tally(name, count))
         return count
 
     def count_events(self) -> list[str]:
@@ -137,8 +117,8 @@ class Draft(WorldState):
         }
         if logged:
             counts["event"] = len(logged)
-            totals = {name: before.get(name, 0) + count for name, count in counts.items()}
-            self.stage.tallies = self.stage.tallies.update(totals)
+        for name, count in counts.items():
+            apply(self.stage, Tally(name, before.get(name, 0) + count))
         return list(counts)
 
     def tallied(self) -> list[Tally]:
@@ -168,13 +148,34 @@ class Draft(WorldState):
     def post(
         self,
         character: str,
-        step: Callable[Concatenate[MindEditor, P], T],
-        *args: P.args,
-        **_: P.kwargs,
+        step: CharacterStep[M, T],
+        message: M,
+        topics: Sequence[str] | None = None,
     ) -> Post[T]:
-        post = Post(character, step, args)
+        post = Post(character, step, message, topics)
         self.outbox.append(post)
         return post
+
+    def surroundings(self) -> Surroundings:
+        """The stage and the log as they stand, which later writes leave alone."""
+        seen_by = partial(self.entry.seen_by, len(self.entry.logged))
+        return Surroundings(
+            stage=replace(self.stage),
+            clock=self.clock,
+            mark=self.mark,
+            hooks=self.hooks,
+            declared=self.declared,
+            seen_by=seen_by,
+        )
+
+    def address(self, posts: Sequence[Post[Any]]) -> None:
+        """A write has ended. Its posts will find the world as it left it."""
+        around = self.surroundings()
+        for post in posts:
+            post.around = around
+            self.waiting.add(post.character)
+            for topic in [None] if post.topics is None else post.topics:
+                self.waiting.add((post.character, topic))
 
     def part(self, *path: str | int) -> AbstractContextManager[None]:
         """Rules work on each part of a request within this, so that an error can name its line."""

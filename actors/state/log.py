@@ -1,16 +1,14 @@
 """What history holds beyond the views, and the questions that rules may put to it."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct, field
 
 from ..values.prose import Prose
 from ..values.record import Record, Tagged
 from .claims import Claim
-from .holdings import Source
-
-T = TypeVar("T")
+from .holding_records import Source
 
 # Actors are stored under their ids. An id is one word, so no character can have either of these.
 CLOCK = "the clock"
@@ -131,14 +129,6 @@ class Log(Protocol):
     def notes(self) -> Iterator[tuple[int, Note]]: ...
 
 
-def changes_of(log: Log, actor: str, kind: type[T]) -> Iterator[tuple[int, T]]:
-    """An actor's changes of one kind with their ticks, oldest first."""
-    for tick, changes in log.changes(actor):
-        for change in changes:
-            if isinstance(change, kind):
-                yield tick, change
-
-
 class _NoHistory:
     def events(self, *_: object, **__: object) -> Iterator[Any]:
         return iter(())
@@ -193,6 +183,13 @@ class Entry(Struct):
         yield from self.base.events(where, newest_first=newest_first, start=start)
         if not newest_first:
             yield from own
+
+    def seen_by(self, count: int, character: str) -> Iterator[EventRecord]:
+        """Newest first, as things stood when this entry had `count` events."""
+        end = (self.number << EVENT_BITS) + count
+        return (
+            it for key, it in self.events(EventFilter(character), newest_first=True) if key < end
+        )
 
     def event(self, name: str) -> EventRecord | None:
         return self.logged.get(name) or self.base.event(name)

@@ -1,174 +1,54 @@
-"""The stage's view: the cast, spaces and who is where, canon, the environment, event counts."""
+"""The stage: the cast, spaces and who is where, canon, the environment, event counts."""
 
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from typing import Literal, get_args
+from collections.abc import Iterator
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 from rpds import HashTrieMap, HashTrieSet
 
 from ..values.errors import NotFoundError, RefusedError, no_such, quoted
-from ..values.fields import Visibility, as_name, nfc
-from ..values.prose import Prose
-from ..values.record import Tagged
+from ..values.fields import as_name, nfc
 from .claims import Claim
-from .curves import Curve
-from .holdings import GivenFact
-from .mind import Mood
-
-CharacterType = Literal["persona", "user", "secondary", "group"]
-SpaceType = Literal["physical", "virtual", "abstract"]
-CHARACTERS = frozenset(get_args(CharacterType))
-SPACES = frozenset(get_args(SpaceType))
-ENTITIES = CHARACTERS | {"thing"}
-ANYTHING = ENTITIES | SPACES
-
-
-class Settings(Tagged, frozen=True, tag="settings"):
-    name: str = ""
-    timescale: str = "tick"
-    seed: int = 0
-    start_ms: int = 0
-    seconds_per_tick: float = 86400.0
-    default_trust: float = 0.5
-    emotion_retention: float = 0.5
-    open_vocabulary: bool = False
-    identity: Prose | None = None
-    culture: Prose | None = None
-
-    def time_ms(self, tick: int) -> int:
-        return self.start_ms + round(tick * self.seconds_per_tick * 1000)
-
-
-class EnvironmentRecord(Tagged, frozen=True, tag="environment"):
-    weather: str | None = None
-    location: str | None = None
-    ambiance: str | None = None
-
-
-class Entity(Tagged, frozen=True, tag="entity"):
-    """A character, a thing or a space: they share one set of ids and one of names."""
-
-    id: str
-    name: str
-    type: CharacterType | SpaceType | Literal["thing"]
-    order: int
-    profile: Prose | None = None
-    retired: bool = False
-    access: tuple[str, ...] = ()
-    members: tuple[str, ...] = ()
-    capacity: int | None = None
-    baseline: Mood = Mood()
-    forgetting: Curve | None = None
-    memory_forgetting: Curve | None = None
-
-
-class Position(Tagged, frozen=True, tag="position"):
-    """Where an entity is. On a trip it is in no space, and its place at `goal` is kept."""
-
-    id: str
-    space: str | None = None
-    goal: str | None = None
-    arrives_at: int = 0
-    origin: str | None = None
-
-
-class ConnectionRecord(Tagged, frozen=True, tag="connection"):
-    order: int
-    start: str
-    end: str
-    distance: float | None
-    traversal_time: float | None
-    accessibility: str
-    bidirectional: bool
-
-
-class PredicateRecord(Tagged, frozen=True, tag="predicate"):
-    """A predicate. One that an open vocabulary took on trust is `implicit`."""
-
-    id: str
-    object: Literal["entity", "value", "none"]
-    single: bool
-    label: str | None = None
-    alternatives: tuple[str, ...] = ()
-    implicit: bool = False
-
-
-class FactRecord(Tagged, frozen=True, tag="fact"):
-    """A fact or a rumor. One that has ended stays while its id or its secrecy still matters."""
-
-    id: str
-    order: int
-    claim: Claim
-    visibility: Visibility = "ordinary"
-    salience: float = 0.5
-    pinned: bool = False
-    content: Prose | None = None
-    named: bool = False
-    live: bool = True
-    circle: tuple[str, ...] = ()
-
-    @property
-    def is_true(self) -> bool:
-        return self.live and self.visibility != "rumor"
-
-    @property
-    def wording(self) -> Prose | None:
-        return None if self.claim.predicate else self.content
-
-    def as_given(self) -> GivenFact:
-        return GivenFact(
-            id=self.id, order=self.order, visibility=self.visibility, content=self.content
-        )
-
-
-class FactDropped(Tagged, frozen=True, tag="dropped"):
-    fact: str
-
-
-class Tally(Tagged, frozen=True, tag="tally"):
-    """A running count: of `event`, `fact`, `memory`, `session`, `connection` or `type <type>`."""
-
-    name: str
-    count: int
-
-
-StageChange = (
-    Settings
-    | EnvironmentRecord
-    | Entity
-    | Position
-    | ConnectionRecord
-    | PredicateRecord
-    | FactRecord
-    | FactDropped
-    | Tally
+from .kept import NOTHING_KEPT, Keeping
+from .stage_records import (
+    ANYTHING,
+    CHARACTERS,
+    ENTITIES,
+    SPACES,
+    ConnectionRecord,
+    Entity,
+    EnvironmentRecord,
+    FactRecord,
+    Position,
+    PredicateRecord,
+    Settings,
+    StageChange,
+    Tally,
 )
-_NOBODY: HashTrieSet[str] = HashTrieSet()
+
+NOBODY: HashTrieSet[str] = HashTrieSet()
 
 
-class Stage(Struct):
-    """Never changed once shared: a draft calls `apply` on its own copy.
+class Stage(Struct, frozen=True):
+    """Read-only. The clock's draft changes a copy of its own, through `stage_editor`.
 
     The maps iterate in no fixed order, so whatever lists one sorts it.
     """
 
     settings: Settings = Settings()
-    environment: EnvironmentRecord = EnvironmentRecord()
     entities: HashTrieMap[str, Entity] = HashTrieMap()
     positions: HashTrieMap[str, Position] = HashTrieMap()
     connections: HashTrieMap[str, tuple[ConnectionRecord, ...]] = HashTrieMap()
-    predicates: HashTrieMap[str, PredicateRecord] = HashTrieMap()
     facts: HashTrieMap[str, FactRecord] = HashTrieMap()
     tallies: HashTrieMap[str, int] = HashTrieMap()
+    kept: Keeping = NOTHING_KEPT
     # The rest follows from those.
     names: HashTrieMap[str, str] = HashTrieMap()
     present: HashTrieMap[str, HashTrieSet[str]] = HashTrieMap()
     expected: HashTrieMap[str, HashTrieSet[str]] = HashTrieMap()
-    travellers: HashTrieSet[str] = _NOBODY
+    travellers: HashTrieSet[str] = NOBODY
     topics: HashTrieMap[str, tuple[FactRecord, ...]] = HashTrieMap()
     public: HashTrieMap[str, tuple[FactRecord, ...]] = HashTrieMap()
     secrets: bool = False
@@ -182,81 +62,25 @@ class Stage(Struct):
     words: dict[frozenset[str], list[str]] = field(default_factory=dict)
     """A cache of sorted names and ids, by the types that they name, shared likewise."""
 
-    def after(self, changes: Iterable[StageChange]) -> Stage:
-        stage = replace(self)
-        for change in changes:
-            stage.apply(change)
-        return stage
+    @property
+    def environment(self) -> EnvironmentRecord:
+        return self.kept.one(EnvironmentRecord) or EnvironmentRecord()
 
-    def apply(self, change: StageChange) -> None:
-        if isinstance(change, Tally):
-            self.tallies = self.tallies.insert(change.name, change.count)
-        elif isinstance(change, Position):
-            self._place(change)
-        elif isinstance(change, EnvironmentRecord):
-            self.environment = change
-        elif isinstance(change, ConnectionRecord):
-            for end in (change.start, change.end)[: 1 + change.bidirectional]:
-                self.connections = self.connections.insert(
-                    end, (*self.connections.get(end, ()), change)
-                )
-        else:
-            self.parsed = {}
-            if isinstance(change, Entity):
-                self._enter(change)
-            elif isinstance(change, PredicateRecord):
-                self.predicates = self.predicates.insert(change.id, change)
-            elif isinstance(change, FactRecord):
-                self._file(change.id, change)
-            elif isinstance(change, FactDropped):
-                self._file(change.fact, None)
-            else:
-                self.settings = change
+    @property
+    def predicates(self) -> HashTrieMap[str, PredicateRecord]:
+        return self.kept.of(PredicateRecord)
 
     def snapshot(self) -> list[StageChange]:
         """The changes that make this view from an empty one."""
         return [
             self.settings,
-            self.environment,
             *self.entities.values(),
             *self.positions.values(),
             *self.all_connections(),
-            *self.predicates.values(),
+            *self.kept.records(),
             *self.facts.values(),
             *(Tally(name, count) for name, count in self.tallies.items()),
         ]
-
-    def _enter(self, entity: Entity) -> None:
-        if before := self.entities.get(entity.id):
-            self.names = self.names.discard(before.name)
-        self.entities = self.entities.insert(entity.id, entity)
-        self.names = self.names.insert(entity.name, entity.id)
-        self.found, self.listed, self.words = {}, [], {}
-
-    def _place(self, now: Position) -> None:
-        before = self.position(now.id)
-        self.positions = self.positions.insert(now.id, now)
-        if now.goal or before.goal:
-            self.travellers = (self.travellers.insert if now.goal else self.travellers.discard)(
-                now.id
-            )
-        if self.entities[now.id].type in CHARACTERS:
-            self.present = _moved(self.present, now.id, before.space, now.space)
-            self.expected = _moved(self.expected, now.id, before.goal, now.goal)
-
-    def _file(self, name: str, fact: FactRecord | None) -> None:
-        before = self.facts.get(name)
-        self.secrets |= fact is not None and fact.visibility == "secret"
-        self.facts = self.facts.insert(name, fact) if fact else self.facts.discard(name)
-        for topic in {each.claim.topic for each in (before, fact) if each}:
-            filed = [other for other in self.topics.get(topic, ()) if other.id != name]
-            if fact and fact.claim.topic == topic:
-                filed = sorted([*filed, fact], key=lambda each: each.order)
-            known = tuple(each for each in filed if each.live and each.visibility == "public")
-            self.topics = (
-                self.topics.insert(topic, tuple(filed)) if filed else self.topics.discard(topic)
-            )
-            self.public = self.public.insert(topic, known) if known else self.public.discard(topic)
 
     def lookup(self, ref: str) -> Entity | None:
         """What an id or a name refers to."""
@@ -334,10 +158,10 @@ class Stage(Struct):
         return position.space if position else None
 
     def occupants(self, space: str | None) -> list[str]:
-        return sorted(self.present.get(space, _NOBODY)) if space else []
+        return sorted(self.present.get(space, NOBODY)) if space else []
 
     def has_room(self, space: Entity) -> bool:
-        taken = len(self.present.get(space.id, _NOBODY)) + len(self.expected.get(space.id, _NOBODY))
+        taken = len(self.present.get(space.id, NOBODY)) + len(self.expected.get(space.id, NOBODY))
         return space.capacity is None or taken < space.capacity
 
     def exits(self, space: str | None) -> Iterator[tuple[str, ConnectionRecord]]:
@@ -369,11 +193,3 @@ class Stage(Struct):
             if fact.claim == claim and fact.visibility != "rumor" and not (latest and latest.live):
                 latest = fact
         return latest if latest and latest.visibility == "secret" else None
-
-
-def _moved(
-    rooms: HashTrieMap[str, HashTrieSet[str]], name: str, before: str | None, after: str | None
-) -> HashTrieMap[str, HashTrieSet[str]]:
-    if before:
-        rooms = rooms.insert(before, rooms[before].discard(name))
-    return rooms.insert(after, rooms.get(after, _NOBODY).insert(name)) if after else rooms

@@ -1,7 +1,7 @@
 """The world at one moment, as reads see it."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..values.errors import NotFoundError, quoted
@@ -10,7 +10,7 @@ from .claim_text import parse_claim
 from .claims import Claim
 from .clock_state import ClockState
 from .hooks import Hooks
-from .log import NO_HISTORY, Log
+from .log import NO_HISTORY, EventFilter, EventRecord, Log
 from .mind import BLANK, Mind
 from .stage import Stage
 
@@ -42,6 +42,8 @@ class WorldState:
     mark: Bookmark
     """The moment, with its whole digest."""
     hooks: Hooks
+    declared: Stage | None = None
+    """A stage with all that the scenario ever declares."""
 
     def mind(self, name: str) -> Mind:
         raise NotImplementedError
@@ -54,18 +56,23 @@ class WorldState:
         """The present and what has happened since, if this is a moment on the way to it."""
         return None
 
-    def vocabularies(self) -> Iterable[Callable[[], Stage]]:
-        """Stages that know what the story declares later."""
-        return ()
+    def seen_by(self, name: str) -> Iterator[EventRecord]:
+        """The events that a character has seen, newest first."""
+        return (event for _, event in self.log.events(EventFilter(name), newest_first=True))
+
+    def later_stages(self) -> Iterator[Stage]:
+        """Those that know what the story declares later."""
+        if self.declared:
+            yield self.declared
 
     def claim(self, given: ClaimRef) -> Claim:
         """A read may ask about a fact that is still to come: nobody holds it yet."""
         try:
             return parse_claim(self.stage, given)
         except NotFoundError as error:
-            for later in self.vocabularies():
+            for later in self.later_stages():
                 try:
-                    return parse_claim(later(), given)
+                    return parse_claim(later, given)
                 except NotFoundError:
                     continue
             raise error from None

@@ -2,6 +2,9 @@
 
 import zlib
 from collections.abc import Callable
+from functools import reduce
+from operator import or_
+from types import GenericAlias
 from typing import Any
 
 import msgspec
@@ -9,9 +12,10 @@ import msgspec
 from ..state.claims import Claim, decoded
 from ..state.clock_state import ClockChange
 from ..state.log import CLOCK, STAGE, EventRecord, Note
-from ..state.mind import MindChange
-from ..state.stage import StageChange
+from ..state.mind_records import MindChange
+from ..state.stage_records import StageChange
 from ..values.prose import Prose
+from ..values.record import kinds_in
 
 
 def with_checksum(body: bytes) -> bytes:
@@ -48,9 +52,12 @@ class Decoder:
             decode = msgspec.msgpack.Decoder(kind, dec_hook=revive).decode
             return lambda stored: decode(checked(stored))
 
-        self.event, self.notes = decoder(EventRecord), decoder(list[Note])
-        self._mind = decoder(list[MindChange])
-        self._others = {CLOCK: decoder(list[ClockChange]), STAGE: decoder(list[StageChange])}
+        def listing(union: Any) -> Callable[[bytes], Any]:
+            return decoder(GenericAlias(list, reduce(or_, kinds_in(union))))
+
+        self.event, self.notes = decoder(EventRecord), listing(Note)
+        self._mind = listing(MindChange)
+        self._others = {CLOCK: listing(ClockChange), STAGE: listing(StageChange)}
 
     def changes(self, actor: str) -> Callable[[bytes], Any]:
         return self._others.get(actor, self._mind)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
 from functools import cached_property
 
 from rpds import HashTrieMap
@@ -16,7 +16,9 @@ from ..state.stage import Stage
 from ..state.world_state import Bookmark, WorldState
 from ..values.errors import InvalidError, NotFoundError, quoted
 from .lineage import Lineage
-from .reader import Reader, SavedLog
+from .reader import Reader
+from .saved_log import SavedLog
+from .views import load_view
 
 
 class Moment(WorldState):
@@ -43,17 +45,17 @@ class Moment(WorldState):
 
     @cached_property
     def stage(self) -> Stage:  # type: ignore[override]
-        view: Stage = self.reader.load(STAGE, self.lineage).view
+        view: Stage = load_view(self.reader, STAGE, self.lineage).view
         return view
 
     @cached_property
     def clock(self) -> ClockState:  # type: ignore[override]
-        view: ClockState = self.reader.load(CLOCK, self.lineage).view
+        view: ClockState = load_view(self.reader, CLOCK, self.lineage).view
         return view
 
     def mind(self, name: str) -> Mind:
         if name not in self._minds:
-            self._minds[name] = self.reader.load(name, self.lineage).view
+            self._minds[name] = load_view(self.reader, name, self.lineage).view
         return self._minds[name]
 
     def at(self, when: int | str) -> Moment:
@@ -86,11 +88,10 @@ class Moment(WorldState):
         since = present.lineage.between(self.mark.number + 1, present.mark.number)
         return present, SavedLog(self.reader, since)
 
-    def vocabularies(self) -> Iterable[Callable[[], Stage]]:
-        if present := self._present:
-            yield lambda: present.stage
-        if declared := self.declared:
-            yield lambda: declared
+    def later_stages(self) -> Iterator[Stage]:
+        if self._present:
+            yield self._present.stage
+        yield from super().later_stages()
 
 
 class Present(Moment):

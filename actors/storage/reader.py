@@ -9,18 +9,12 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ..state.clock_state import ClockState
-from ..state.log import CLOCK, EVENT_BITS, STAGE, Attempt, EventFilter, EventRecord, Note
-from ..state.mind import BLANK
-from ..state.stage import Stage
 from ..values.errors import StorageError
 from ..values.prose import Prose
 from . import file_format
-from .codec import Decoder, checked
+from .codec import Decoder
 from .connect import open_to_read
 from .lineage import Lineage
-
-_CACHED_VIEWS = 2048
 
 
 class Head(NamedTuple):
@@ -31,21 +25,11 @@ class Head(NamedTuple):
     highest: int
 
 
-class Loaded(NamedTuple):
-    """An actor's view, the moment of its last change, and the bytes that it took to make."""
-
-    view: Any
-    moment: int = 0
-    snapshot_bytes: int = 0
-    change_bytes: int = 0
-
-
 class Reader:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.RLock()
-        self._views: dict[str, Loaded] = {}
-        self._decoder = Decoder(self._text_of)
+        self.decoder = Decoder(self._text_of)
         with file_format.reporting(path, "open"), ExitStack() as stack:
             self._db, self.format = open_to_read(path, stack)
             self._held = stack.pop_all()
@@ -164,100 +148,3 @@ class Reader:
     def last_change(self, actor: str, lineage: Lineage) -> int:
         row = self.latest("SELECT moment AS place FROM changes WHERE actor = ?", actor, lineage)
         return row[0] if row else 0
-
-    def load(self, actor: str, lineage: Lineage) -> Loaded:
-        """An actor's view, from its last snapshot or, if nearer, from the view last loaded."""
-        decode = self._decoder.changes(actor)
-
-        def replay(rows: list[Any]) -> Iterator[Any]:
-            return (change for _, body in rows for change in decode(body))
-
-        blank: Any = {CLOCK: ClockState, STAGE: Stage}.get(actor, lambda: BLANK)()
-        start = self._views.get(actor)
-        if start is None or not lineage.includes(start.moment):
-            start = Loaded(blank)
-        snapshots = "SELECT moment AS place, body FROM snapshots WHERE actor = ?"
-        since = self.scan(snapshots, [actor], lineage, downward=True, start=start.moment + 1)
-        if row := next(since, None):
-            start = Loaded(self.decoded(blank.after, replay([row])), row[0], len(row[1]))
-        changes = "SELECT moment AS place, body FROM changes WHERE actor = ?"
-        rows = list(self.scan(changes, [actor], lineage, start=start.moment + 1))
-        if rows:
-            view = self.decoded(start.view.after, replay(rows))
-            size = start.change_bytes + sum(len(body) + ROW_BYTES for _, body in rows)
-            start = Loaded(view, rows[-1][0], start.snapshot_bytes, size)
-        if len(self._views) >= _CACHED_VIEWS:
-            self._views = {}
-        self._views[actor] = start
-        return start
-
-
-ROW_BYTES = 128
-"""What a row of changes is reckoned to cost beyond its body, in deciding when to snapshot."""
-
-
-class SavedLog:
-    """The saved history along one lineage."""
-
-    def __init__(self, reader: Reader, lineage: Lineage) -> None:
-        self._reader, self._lineage, self._decoder = reader, lineage, reader._decoder
-
-    def events(
-        self, where: EventFilter, *, newest_first: bool = False, start: int = 0
-    ) -> Iterator[tuple[int, EventRecord]]:
-        query, values = "SELECT key AS place, body FROM events WHERE 1", []
-        if character := where.character or (
-            where.session and self.owner(f"session {where.session}")
-        ):
-            query = (
-                "SELECT sightings.key AS place, body FROM sightings CROSS JOIN events USING (key)"
-                " WHERE character = ?"
-            )
-            values.append(character)
-        elif where.session:
-            return
-        if where.types:
-            query += f" AND type IN ({','.join('?' * len(where.types))})"
-            values += where.types
-        reader = self._reader
-        for key, body in reader.scan(
-            query, values, self._lineage, downward=newest_first, bits=EVENT_BITS, start=start
-        ):
-            if where.admits(event := reader.decoded(self._decoder.event, body)):
-                yield key, event
-
-    def event(self, name: str) -> EventRecord | None:
-        query = "SELECT key AS place, body FROM events WHERE id = ?"
-        row = next(self._reader.scan(query, [name], self._lineage, bits=EVENT_BITS), None)
-        return row and self._reader.decoded(self._decoder.event, row[1])
-
-    def owner(self, key: str) -> str | None:
-        query = "SELECT moment AS place, character FROM owners WHERE name = ?"
-        row = self._reader.latest(query, key, self._lineage)
-        return str(row[1]) if row else None
-
-    def attempt(self, key: str) -> Attempt | None:
-        """A rewind's attempt always counts, since no later rewind undoes it."""
-        reader = self._reader
-        query = (
-            "SELECT moment AS place, fingerprint, result, until_tick FROM attempts WHERE name = ?"
-        )
-        if row := reader.latest(query, key, self._lineage):
-            return Attempt(row[1], reader.decoded(checked, row[2]), row[3])
-        rewinds = reader.rows("SELECT fingerprint, result FROM rewinds WHERE attempt = ?", key)
-        return Attempt(rewinds[0][0], reader.decoded(checked, rewinds[0][1])) if rewinds else None
-
-    def changes(self, actor: str) -> Iterator[tuple[int, Sequence[Any]]]:
-        reader, decode = self._reader, self._decoder.changes(actor)
-        query = (
-            "SELECT moment AS place, tick, body FROM changes CROSS JOIN moments ON number = moment"
-            " WHERE actor = ?"
-        )
-        for _, tick, body in reader.scan(query, [actor], self._lineage):
-            yield tick, reader.decoded(decode, body)
-
-    def notes(self) -> Iterator[tuple[int, Note]]:
-        query = "SELECT number AS place, tick, notes FROM moments WHERE notes IS NOT NULL"
-        for _, tick, body in self._reader.scan(query, [], self._lineage):
-            for note in self._reader.decoded(self._decoder.notes, body):
-                yield tick, note

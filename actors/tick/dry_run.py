@@ -15,6 +15,7 @@ from ..operations.references import References
 from ..operations.steps import BatchRequest, Step
 from ..operations.update import UpdateRequest
 from ..state.draft import Draft
+from ..state.stage_editor import use_names
 from ..state.world_state import blank_world
 from ..values.errors import (
     EvenfallError,
@@ -74,7 +75,7 @@ def _declare_later(draft: Draft, scenario: Scenario) -> list[Problem]:
     for _, request in later:
         if isinstance(request, UpdateRequest) and request.name:
             if entity := draft.stage.lookup(request.character):
-                draft.stage.names = draft.stage.names.insert(request.name, entity.id)
+                use_names(draft.stage, draft.stage.names.insert(request.name, entity.id))
         elif isinstance(request, CommitRequest):
             for fact in request.facts:
                 with suppress(EvenfallError):

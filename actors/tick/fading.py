@@ -16,18 +16,20 @@ from ..operations.memories import forgotten, memory_of
 from ..rules.emotion import eased
 from ..rules.learn import EPSILON, revise, revised
 from ..state.curves import Curve
-from ..state.holdings import (
+from ..state.holding_records import (
     HoldingEnded,
     HoldingRecord,
-    Holdings,
     HoldingsFaded,
     LiveHolding,
     faded_to,
 )
+from ..state.holdings import Holdings
 from ..state.hooks import FORGET, HOOK_FAULTS, Change, Forget, hook_failed, hook_of
-from ..state.mind import MemoriesFaded, Mind, MindEditor
-from ..state.stage import Entity
-from ..state.world_state import WorldState
+from ..state.mind import Mind
+from ..state.mind_editor import MindEditor
+from ..state.mind_records import MemoriesFaded
+from ..state.stage_records import Entity
+from ..state.viewpoint import Viewpoint
 from ..values.convert import convert, fields_as_input
 from ..values.errors import InvalidError
 from .hook_me import Now
@@ -76,7 +78,7 @@ def is_restless(scenario: Scenario, character: Entity, mind: Mind) -> bool:
     return mind.emotion is not None and mind.emotion != character.baseline
 
 
-def fade(editor: MindEditor, world: WorldState, scenario: Scenario, character: Entity) -> None:
+def fade(editor: MindEditor, world: Viewpoint, scenario: Scenario, character: Entity) -> None:
     tick, mind = world.clock.tick, editor.mind
     curve = character.forgetting or scenario.forgetting
     if mind.holdings.records and tick % curve.every == 0:
@@ -93,7 +95,7 @@ def fade(editor: MindEditor, world: WorldState, scenario: Scenario, character: E
             editor.make(emotion)
 
 
-def _common_factor(held: Holdings, curve: Curve, world: WorldState) -> float | None:
+def _common_factor(held: Holdings, curve: Curve, world: Viewpoint) -> float | None:
     """If all that happens is that every holding changes by one factor, only that need be saved."""
     if held.pins or hook_of(world.hooks, "forgetting_curve"):
         return None
@@ -107,7 +109,7 @@ def _common_factor(held: Holdings, curve: Curve, world: WorldState) -> float | N
 class _Hook:
     """One run of a user's curve, if there is one, for one character."""
 
-    def __init__(self, world: WorldState, scenario: Scenario, character: str, key: str) -> None:
+    def __init__(self, world: Viewpoint, scenario: Scenario, character: str, key: str) -> None:
         self.world, self.scenario, self.character, self.key = world, scenario, character, key
         self.function: Callable[..., Any] | None = hook_of(world.hooks, key)
 

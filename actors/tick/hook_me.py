@@ -32,8 +32,8 @@ from ..operations.relationships import RelateRequest, Relationship, Relationship
 from ..operations.status import Character, CharacterRequest, character
 from ..operations.table import OPERATIONS, Writes
 from ..operations.tell import TellRequest
-from ..state.mind import HookState
-from ..state.world_state import WorldState
+from ..state.mind_records import HookState
+from ..state.viewpoint import Viewpoint
 from ..values import random_draws
 from ..values.convert import convert, convert_field
 from ..values.errors import InvalidError
@@ -88,7 +88,7 @@ class Circumstances:
     """What every hook of a character is told."""
 
     def __init__(
-        self, world: WorldState, character: str, params: Prose | None, purpose: str
+        self, world: Viewpoint, character: str, params: Prose | None, purpose: str
     ) -> None:
         self._world, self._character = world, character
         self._params, self._purpose = params, purpose
@@ -123,7 +123,7 @@ class Me(Circumstances):
 
     def __init__(
         self,
-        world: WorldState,
+        world: Viewpoint,
         character: str,
         params: Prose | None,
         purpose: str,

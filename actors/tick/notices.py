@@ -9,7 +9,7 @@ from attrs import frozen
 from ..operations.events import Event, event_of
 from ..operations.why import HoldingChange, change_name
 from ..state.clock_state import Ticked
-from ..state.holdings import HoldingEnded, HoldingSet, TellingDismissed
+from ..state.holding_records import HoldingEnded, HoldingSet, TellingDismissed
 from ..state.log import CLOCK, STAGE, Entry, Fired, Skipped
 
 NoticeKind = Literal["tick", "event", "trigger", "belief", "skipped", "rewind", "lagged"]

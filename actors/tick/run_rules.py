@@ -56,10 +56,8 @@ def play(
             draft.undo(mark)
             on_error(index, error)
             outcomes.append(error)
-        for post in draft.outbox[posted:]:
-            draft.waiting.add(post.character)
-            for topic in [None] if post.topics is None else post.topics:
-                draft.waiting.add((post.character, topic))
+        if posts := draft.outbox[posted:]:
+            draft.address(posts)
         if draft.for_clock:
             draft.waiting.add(CLOCK)
     return False

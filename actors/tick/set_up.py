@@ -1,19 +1,23 @@
 """Putting a scenario's first state into a world, and what an edit adds into a saved one."""
 
 from collections.abc import Container
+from functools import reduce
 
 from attrs import asdict, evolve
 from msgspec.structs import replace
+from rpds import HashTrieMap
 
 from ..definition.scenario import Scenario
 from ..operations.declare import EnsureRequest, declare, predicate_of
 from ..operations.facts import FactEntry
 from ..operations.holdings_write import Giving
 from ..operations.relationships import relate
+from ..rules import history
 from ..state.clock_state import PhaseSet, Ticked
 from ..state.draft import Draft
 from ..state.log import STAGE
-from ..state.stage import EnvironmentRecord, FactDropped, FactRecord, Settings
+from ..state.stage_editor import use_names
+from ..state.stage_records import EnvironmentRecord, FactDropped, FactRecord, Settings
 from ..values.errors import InvalidError, quoted
 from ..values.prose import packed, text_of
 from ..values.times import to_ms
@@ -75,11 +79,9 @@ def patch(draft: Draft, scenario: Scenario) -> None:
         name: it for name, it in in_file if it in stage.entities and stage.names.get(name) != it
     }
     taken = {name: stage.names[name] for name in older if name in stage.names}
-    stage.names = stage.names.update(older)
+    use_names(stage, stage.names.update(older))
     _add(draft, scenario)
-    for name in older:
-        stage.names = stage.names.discard(name)
-    stage.names = stage.names.update(taken)
+    use_names(stage, reduce(HashTrieMap.discard, older, stage.names).update(taken))
 
 
 def _add(draft: Draft, scenario: Scenario) -> None:
@@ -127,7 +129,7 @@ def _gains_id(draft: Draft, name: str, entry: FactEntry) -> bool:
     """Name a fact that the set-up had without an id, rather than play it again."""
     if entry.claim is None:
         return False
-    claim, (_, first) = draft.stated(entry.claim), next(draft.log.changes(STAGE))
+    claim, first = draft.stated(entry.claim), history.set_up(draft, STAGE)
     olds = (it for it in first if isinstance(it, FactRecord) and not it.named and it.claim == claim)
     old = next(olds, None)
     if old is None:

@@ -11,7 +11,7 @@ from ..state.clock_state import ClockState, TriggerChecked, TriggerRecord
 from ..state.draft import Draft
 from ..state.hooks import HOOK_FAULTS, hook_failed, hook_of
 from ..state.log import CLOCK, STAGE, Entry
-from ..state.stage import Entity, Position
+from ..state.stage_records import Entity, Position
 from ..values.convert import convert
 from .hook_world import WorldView
 

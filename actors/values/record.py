@@ -1,5 +1,7 @@
 """The base of everything that history stores."""
 
+from typing import Any, get_args
+
 from msgspec import Struct
 
 
@@ -14,3 +16,11 @@ class Record(Struct, frozen=True, array_like=True, gc=False):
 
 class Tagged(Record, frozen=True, tag_field="tag"):
     """A record that shares a list with other kinds. Each subclass states its tag."""
+
+
+def kinds_in(union: Any) -> list[type[Record]]:
+    """The classes that are stored for a union's members: each itself, or else its subclasses."""
+    found = []
+    for member in get_args(union) or [union]:
+        found += [kind for it in member.__subclasses__() for kind in kinds_in(it)] or [member]
+    return found

@@ -2,13 +2,13 @@
 
 from attrs import frozen
 
-from ...actors.state.holdings import HoldingSet
-from ...actors.state.log import STAGE, Skipped, changes_of
-from ...actors.state.stage import FactRecord
+from ...actors.rules import history
+from ...actors.state.holding_records import HoldingSet
+from ...actors.state.log import STAGE, Skipped
+from ...actors.state.stage_records import FactRecord
 from ...runtime.saved_world import moment_of
 from ..expectations import ExpectationOutcome
 from ..run import RunResult
-from ..shared.timeline import firings, phases_entered
 
 
 @frozen
@@ -36,7 +36,7 @@ class Erred:
 
 def observed(result: RunResult, seed: int) -> Played:
     world = moment_of(result)
-    canon = [fact for _, fact in changes_of(world.log, STAGE, FactRecord)]
+    canon = [fact for _, fact in history.changes(world, STAGE, FactRecord)]
     learned = {fact.claim.text for fact in canon if fact.visibility == "public"}
     canon += world.declared.facts.values() if world.declared else ()
     facts: dict[str, str | None] = {}
@@ -48,7 +48,7 @@ def observed(result: RunResult, seed: int) -> Played:
     cast = world.stage.cast()
     for character in cast if facts else ():
         held: dict[str, int] = {}
-        for tick, change in changes_of(world.log, character.id, HoldingSet):
+        for tick, change in history.changes(world, character.id, HoldingSet):
             if change.claim.text in facts:
                 held.setdefault(change.claim.text, tick)
         for claim, tick in held.items():
@@ -58,14 +58,14 @@ def observed(result: RunResult, seed: int) -> Played:
                 first_holders.setdefault(claim, []).append(character.id)
     learned.update(claim for claim, holders in first_holders.items() if len(holders) == len(cast))
 
-    notes = (note for _, note in world.log.notes() if isinstance(note, Skipped))
+    notes = (note for _, note in history.notes(world, Skipped))
     return Played(
         seed=seed,
         digest=result.status().digest,
         outcomes=result.expectations,
         triggers=list(world.clock.triggers),
-        fired=firings(world),
-        phases=phases_entered(world),
+        fired=history.firings(world),
+        phases=history.phases_entered(world),
         skipped={int(note.name): note.reason for note in notes if note.origin == "beat"},
         facts=facts,
         first_holders={

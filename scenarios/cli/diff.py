@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...actors.state.log import EventFilter, EventRecord
+from ...actors.rules import history
+from ...actors.state.log import EventRecord
 from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
 from ...actors.values.prose import on_one_line
@@ -35,7 +36,7 @@ def _in_words(event: EventRecord) -> str:
 
 def _events_at(world: WorldState, tick: int) -> dict[str, bool]:
     found = {}
-    for _, event in world.at(tick).log.events(EventFilter(), newest_first=True):
+    for event in history.events(world.at(tick), newest_first=True):
         if event.tick < tick:
             break
         found[_in_words(event)] = True
@@ -107,7 +108,7 @@ def _show_ends(sheet: Sheet, found: Mapping[str, Any], unit: str) -> None:
         if differs
         else "They end with the same beliefs, triggers, phases, facts and places."
     )
-    _table(sheet, ["Holder", "LiveHolding"], _belief_rows(found["beliefs"]), _MOST_ROWS)
+    _table(sheet, ["Holder", "Belief"], _belief_rows(found["beliefs"]), _MOST_ROWS)
     for key, (heading, nothing) in sections.items():
         rows = [[it.name, cell(it.a, nothing), cell(it.b, nothing)] for it in found[key]]
         _table(sheet, [heading], rows, _MOST_ROWS)

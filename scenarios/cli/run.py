@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...actors.definition.scenario import Scenario
+from ...actors.rules import history
 from ...actors.state.log import Skipped
 from ...actors.tick.notices import on_the_wire
 from ...actors.values.errors import ConflictError, HookFailedError, InvalidError, clip
@@ -170,8 +171,8 @@ class _Progress:
 
 
 def _print_json(result: RunResult, story: Scenario) -> None:
-    for _, note in moment_of(result).log.notes():
-        if isinstance(note, Skipped) and note.origin == "beat":
+    for _, note in history.notes(moment_of(result), Skipped):
+        if note.origin == "beat":
             remark(skip_sentence(note, story))
     skipped = list(map(on_the_wire, result.skipped))
     print_json({"status": result.status(), "expectations": result.expectations, "skipped": skipped})

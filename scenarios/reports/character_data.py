@@ -1,31 +1,30 @@
 """One character over the ticks, as the page's script reads it."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec.structs import astuple
 
-from ...actors.operations.why import Words, change_name, is_quiet
+from ...actors.operations.why import Words, change_name, is_quiet, is_restatement
+from ...actors.rules import history
 from ...actors.rules.emotion import felt_by
-from ...actors.rules.holding_history import HoldingChangeAt
+from ...actors.rules.history import HoldingChangeAt, TickState
 from ...actors.rules.holds import on_the_matter
 from ...actors.state.claims import Claim
-from ...actors.state.holdings import (
-    HoldingEnded,
-    HoldingSet,
-    HoldingsFaded,
-    LiveHolding,
+from ...actors.state.holding_records import (
     Source,
     TellingDismissed,
 )
-from ...actors.state.mind import BLANK, MindEditor, RelationshipRecord
-from ...actors.state.stage import Entity, Stage
+from ...actors.state.mind_records import RelationshipRecord
+from ...actors.state.stage import Stage
+from ...actors.state.stage_records import Entity
 from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
-from ..shared.timeline import Cell, TickState, steps, woven
+from ..shared.timeline import Cell, woven
 from .page_budget import Budget, Choice
 from .spread_data import Spread
 
@@ -49,11 +48,6 @@ class Phrases(dict[str, int]):
         return self[text]
 
 
-class _Note(NamedTuple):
-    turn: HoldingChangeAt
-    before: LiveHolding | None
-
-
 class CharacterData:
     """Draws characters one by one, and counts what it had no room for."""
 
@@ -74,18 +68,18 @@ class CharacterData:
         self._rows = {claim: row for row, claim in enumerate(choice.claims)}
 
     def data_of(self, character: Entity) -> dict[str, Any]:
-        history = list(steps(self._world, character.id, self._choice.ticks))
-        moods = [felt_by(character, step.mind) for step in history]
+        states = list(history.minds(self._world, character.id, self._choice.ticks))
+        moods = [felt_by(character, step.mind) for step in states]
         return {
             "id": character.id,
             "type": character.type,
             "where": runs(_whereabouts(stage, character.id) for stage in self._stages),
             "mood": runs(mood and [round(value, 2) for value in astuple(mood)] for mood in moods),
-            "bonds": self._relationships(history),
-            "strands": self._strands(character.id, history),
+            "bonds": self._relationships(states),
+            "strands": self._strands(character.id, states),
         }
 
-    def _relationships(self, history: Sequence[TickState]) -> list[dict[str, Any]]:
+    def _relationships(self, states: Sequence[TickState]) -> list[dict[str, Any]]:
         values = attrgetter("type", "trust", "strength", "intimacy")
         usual = values(RelationshipRecord("", 0, self._world.stage.settings.default_trust))
 
@@ -103,26 +97,26 @@ class CharacterData:
                 ),
             ]
 
-        relationships = sorted(history[-1].mind.oldest_relationships(), key=plainness)
+        relationships = sorted(states[-1].mind.oldest_relationships(), key=plainness)
         self.relationships_left_out += len(relationships[self._budget.relationships :])
         return [
             {
                 "toward": relationship.toward,
                 "values": runs(
-                    shown(step.mind.relationships.get(relationship.toward)) for step in history
+                    shown(step.mind.relationships.get(relationship.toward)) for step in states
                 ),
             }
             for relationship in relationships[: self._budget.relationships]
         ]
 
-    def _strands(self, holder: str, history: Sequence[TickState]) -> list[dict[str, Any]]:
-        cells = {strand.claim: strand.cells for strand in woven(history, len(history))}
-        notes, sources = self._replay(history)
+    def _strands(self, holder: str, states: Sequence[TickState]) -> list[dict[str, Any]]:
+        cells = {strand.claim: strand.cells for strand in woven(states, len(states))}
+        notes, sources = self._changes(holder)
         words, drawn = Words(self._world, holder), []
         for claim in sorted(notes.keys() | self._choice.public, key=self._rows.__getitem__):
-            own = cells.get(claim) or [None] * len(history)
+            own = cells.get(claim) or [None] * len(states)
             if claim in self._choice.public:
-                own = list(map(partial(_or_public, holder, claim), own, history, self._stages))
+                own = list(map(partial(_or_public, holder, claim), own, states, self._stages))
             known = [stop for stop, cell in enumerate(own) if cell and cell.confidence is not None]
             stretch = own[known[0] : known[-1] + 1] if known else []
             lines = self._notes(words, claim, notes[claim])
@@ -142,53 +136,39 @@ class CharacterData:
             )
         return drawn
 
-    def _replay(
-        self, history: Sequence[TickState]
-    ) -> tuple[dict[Claim, list[_Note]], dict[Claim, dict[int, tuple[Source, str]]]]:
+    def _changes(
+        self, holder: str
+    ) -> tuple[dict[Claim, list[HoldingChangeAt]], dict[Claim, dict[int, tuple[Source, str]]]]:
         """Each claim's changes other than fading, and by stop, how it was last come by."""
-        notes: dict[Claim, list[_Note]] = defaultdict(list)
+        notes: dict[Claim, list[HoldingChangeAt]] = defaultdict(list)
         sources: dict[Claim, dict[int, tuple[Source, str]]] = defaultdict(dict)
-        editor = MindEditor(BLANK)
-        for stop, step in enumerate(history):
-            for tick, change in step.changes:
-                if isinstance(change, HoldingsFaded):
-                    editor.make(change)
-                if not isinstance(change, HoldingSet | HoldingEnded | TellingDismissed):
-                    continue
-                claim = change.claim
-                before, after = editor.mind.holdings.find(claim), None
-                editor.make(change)
-                if claim not in self._rows:
-                    continue
-                if isinstance(change, HoldingSet):
-                    after, how = editor.mind.holdings.find(claim), change.record
-                    if not before or (before.record.source, before.record.attitude) != (
-                        how.source,
-                        how.attitude,
-                    ):
-                        sources[claim][stop] = how.source, how.attitude
-                    if change.change == "kept":
-                        continue
-                notes[claim].append(_Note(HoldingChangeAt(tick, change, after), before))
+        how = attrgetter("record.source", "record.attitude")
+        for turn in history.holding_changes(self._world, holder):
+            if turn.claim in self._rows:
+                if turn.after and not (turn.before and how(turn.before) == how(turn.after)):
+                    sources[turn.claim][bisect_left(self._choice.ticks, turn.tick)] = how(
+                        turn.after
+                    )
+                if not is_restatement(turn):
+                    notes[turn.claim].append(turn)
         return notes, sources
 
-    def _notes(self, words: Words, claim: Claim, notes: list[_Note]) -> list[list[Any]]:
+    def _notes(self, words: Words, claim: Claim, notes: list[HoldingChangeAt]) -> list[list[Any]]:
         """`[tick, change, phrase, confidence]`. Echoes and dismissals give way first."""
-        refusals = [note for note in notes if isinstance(note.turn.change, TellingDismissed)]
-        if refusals and isinstance(first := refusals[0].turn.change, TellingDismissed):
+        refusals = [note for note in notes if isinstance(note.change, TellingDismissed)]
+        if refusals and isinstance(first := refusals[0].change, TellingDismissed):
             self.disbelieved.add(self._spread.node(words.holder, claim, first.cause))
         most = max(4, self._budget.notes // max(1, self._choice.strands))
-        minor = [is_quiet(it.turn) or isinstance(it.turn.change, TellingDismissed) for it in notes]
+        minor = [is_quiet(it) or isinstance(it.change, TellingDismissed) for it in notes]
         # The first change is kept, and otherwise the latest.
         ranked = sorted(range(len(notes)), key=lambda at: (at > 0, minor[at], -at))
         self.notes_left_out += len(ranked[most:])
         return [self._note(words, notes[at]) for at in sorted(ranked[:most])]
 
-    def _note(self, words: Words, note: _Note) -> list[Any]:
-        tick, change, after = note.turn
-        text = clip(words.turn(note.turn, note.before), 2 * self._budget.letters)
-        kind = "echo" if is_quiet(note.turn) else change_name(change)
-        return [tick, kind, self.phrases[text], after and round(after.confidence, 3)]
+    def _note(self, words: Words, turn: HoldingChangeAt) -> list[Any]:
+        text = clip(words.turn(turn), 2 * self._budget.letters)
+        kind = "echo" if is_quiet(turn) else change_name(turn.change)
+        return [turn.tick, kind, self.phrases[text], turn.after and round(turn.after.confidence, 3)]
 
 
 def _or_public(

@@ -6,10 +6,11 @@ from typing import Any
 
 from attrs import frozen
 
-from ...actors.state.log import CLOCK, STAGE, EventFilter
-from ...actors.state.stage import Settings, Tally
+from ...actors.rules import history
+from ...actors.state.log import CLOCK, STAGE
+from ...actors.state.stage_records import Settings, Tally
 from ...actors.state.world_state import WorldState
-from ..shared.timeline import firings, phases_entered
+from ...actors.values.record import Record
 
 
 @frozen
@@ -33,8 +34,8 @@ def _history(world: WorldState, actor: str | None) -> Iterator[tuple[int, Any]]:
     """An actor's changes, or with None the events. Settings are left out, or two seeds would
     always part at tick 0; and so are counts, which show how writes were grouped."""
     if actor is None:
-        return ((event.tick, event) for _, event in world.log.events(EventFilter()))
-    changes = ((tick, it) for tick, made in world.log.changes(actor) for it in made)
+        return ((event.tick, event) for event in history.events(world))
+    changes = history.changes(world, actor, Record)
     return (pair for pair in changes if not isinstance(pair[1], Settings | Tally))
 
 
@@ -117,8 +118,8 @@ def compared(a: WorldState, b: WorldState, parted_at: int | None) -> dict[str, A
         "a": _side(a),
         "b": _side(b),
         "beliefs": belief_differences(a, b),
-        "triggers": differences(lambda it: _ticks_by_name(firings(it)), a, b),
-        "phases": differences(lambda it: _ticks_by_name(phases_entered(it)), a, b),
+        "triggers": differences(lambda it: _ticks_by_name(history.firings(it)), a, b),
+        "phases": differences(lambda it: _ticks_by_name(history.phases_entered(it)), a, b),
         "facts": differences(_facts, a, b),
         "places": differences(_places, a, b),
     }

@@ -7,21 +7,15 @@ from typing import NamedTuple
 
 import msgspec
 
+from ...actors.rules import history
 from ...actors.rules.conditions import Condition
 from ...actors.state.clock_state import PhaseSet
-from ...actors.state.log import (
-    CLOCK,
-    Breached,
-    EventFilter,
-    EventRecord,
-    Fired,
-    Skipped,
-    changes_of,
-)
+from ...actors.state.log import CLOCK, Breached, EventRecord, Fired, Skipped
 from ...actors.state.world_state import WorldState
 from ...actors.values.convert import convert
 from ...actors.values.fields import RESERVED_EVENTS
 from ...actors.values.prose import on_one_line, unpacked
+from ...actors.values.record import Record
 from .condition_text import in_words
 from .scope import Scope
 
@@ -43,16 +37,15 @@ class Happening(NamedTuple):
 
 def _all_milestones(world: WorldState) -> list[Milestone]:
     """In order, beginning with the phase that the story opened in."""
-    _, opening = next(changes_of(world.log, CLOCK, PhaseSet))
+    _, opening = next(history.changes(world, CLOCK, PhaseSet))
     reason = cache(lambda text: in_words(world, convert(msgspec.json.decode(text), Condition)))
     fired = (
         Milestone(tick, note.phase, note.trigger, reason(note.condition))
-        for tick, note in world.log.notes()
-        if isinstance(note, Fired)
+        for tick, note in history.notes(world, Fired)
     )
     found = [Milestone(0, opening.phase)]
     # Firings are noted apart from the events, and those that set a phase say where they belong.
-    for _, event in world.log.events(EventFilter(types=["phase"])):
+    for event in history.events(world, "phase"):
         change = unpacked(event.payload)
         if change["trigger"] is None:
             found.append(Milestone(event.tick, change["phase"]))
@@ -85,7 +78,7 @@ def _line(world: WorldState, event: EventRecord) -> str:
 def _all_happenings(scope: Scope) -> Iterator[Happening]:
     world, name = scope.world, scope.world.stage.name_of
     wanted = {character.id for character in scope.who}
-    for tick, note in world.log.notes():
+    for tick, note in history.notes(world, Record):
         if isinstance(note, Breached) and (not wanted or wanted & {note.speaker, note.hearer}):
             fact = world.stage.facts.get(note.fact)
             secret = f"the secret “{note.fact}”" if fact and fact.named else "a secret"
@@ -96,7 +89,7 @@ def _all_happenings(scope: Scope) -> Iterator[Happening]:
             yield Happening(tick, "skipped", f"A {note.origin}’s {note.operation}: {note.reason}")
     logged = (tally[5:] for tally in world.stage.tallies if tally.startswith("type "))
     if types := sorted(set(logged) - RESERVED_EVENTS.keys()):  # Those are told elsewhere.
-        for _, event in world.log.events(EventFilter(types=types)):
+        for event in history.events(world, *types):
             if not wanted or not wanted.isdisjoint(event.seen):
                 yield Happening(event.tick, event.type, _line(world, event))
 

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...actors.rules import history
 from ...actors.rules.holds import canon_on
 from ...actors.state.claims import Claim
-from ...actors.state.holdings import HoldingSet, TellingDismissed
-from ...actors.state.log import STAGE, changes_of
-from ...actors.state.stage import Entity, FactRecord
+from ...actors.state.log import STAGE
+from ...actors.state.stage_records import Entity, FactRecord
 from ..shared.timeline import sampled_ticks
 from .scope import Scope
 
@@ -66,17 +66,14 @@ def _heard_of(scope: Scope, holder: str) -> list[Claim]:
     if scope.first:
         records = scope.world.at(scope.first - 1).mind(holder).holdings.records
         found = dict.fromkeys(record.claim for record in records)
-    for tick, changes in scope.world.log.changes(holder):
-        for change in changes if tick >= scope.first else ():
-            if isinstance(change, HoldingSet | TellingDismissed):
-                found[change.claim] = None
-    return list(found)
+    made = history.holding_changes(scope.world, holder)
+    return list(found | dict.fromkeys(it.claim for it in made if it.tick >= scope.first))
 
 
 def choose(scope: Scope, budget: Budget, landmarks: Sequence[int]) -> Choice:
     """Claims rank by whether they are disputed, then named, then by how many hold them."""
     world, cast = scope.world, _cast(scope, budget)
-    facts = [fact for _, fact in changes_of(world.log, STAGE, FactRecord)]
+    facts = [fact for _, fact in history.changes(world, STAGE, FactRecord)]
     holders, holders_shown = Counter[Claim](), Counter[Claim]()
     shown = {character.id for character in cast}
     place = dict.fromkeys((fact.claim for fact in facts), 1 << 30)

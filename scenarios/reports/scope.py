@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ...actors.state.stage import Entity
+from ...actors.state.stage_records import Entity
 from ...actors.state.world_state import WorldState
 from ...actors.values.convert import convert_field
 from ...actors.values.errors import InvalidError

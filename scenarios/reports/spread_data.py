@@ -6,8 +6,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ...actors.operations.why import ChainLink, chain_from
+from ...actors.rules import history
 from ...actors.state.claims import Claim
-from ...actors.state.holdings import HoldingEnded, HoldingSet, Source
+from ...actors.state.holding_records import HoldingEnded, HoldingSet, Source
 from ...actors.state.world_state import WorldState
 
 
@@ -52,24 +53,20 @@ class Spread:
                 self._gains[claim][bisect_left(self._ticks, start)] += 1
                 self._gains[claim][bisect_left(self._ticks, until)] -= 1
 
-        for tick, changes in self._world.log.changes(holder):
-            for change in changes:
-                if (
-                    isinstance(change, HoldingSet)
-                    and (text := change.record.claim.text) in self._claims
-                ):
-                    had = sources.setdefault(text, [])
-                    if not had or had[-1].source != change.record.source:
-                        had.append(self._note(Acquisition(holder, text, change.record.source)))
-                    if change.record.accessibility == "available":
-                        since.setdefault(text, tick)
-                    else:
-                        count(text, tick)
-                elif (
-                    isinstance(change, HoldingEnded) and (text := change.claim.text) in self._claims
-                ):
+        for tick, claim, change, _, _ in history.holding_changes(self._world, holder):
+            if (text := claim.text) not in self._claims:
+                continue
+            if isinstance(change, HoldingSet):
+                had = sources.setdefault(text, [])
+                if not had or had[-1].source != change.record.source:
+                    had.append(self._note(Acquisition(holder, text, change.record.source)))
+                if change.record.accessibility == "available":
+                    since.setdefault(text, tick)
+                else:
                     count(text, tick)
-                    self.endings.update(dict.fromkeys(sources.pop(text), (tick, change.change)))
+            elif isinstance(change, HoldingEnded):
+                count(text, tick)
+                self.endings.update(dict.fromkeys(sources.pop(text), (tick, change.change)))
         for text in list(since):
             count(text, self._ticks[-1] + 1)
 

@@ -9,13 +9,12 @@ import attrs
 from ...actors.operations.events import Event, event_of
 from ...actors.operations.memories import Memory, memory_of
 from ...actors.operations.relationships import Relationship, relationship_of
+from ...actors.rules import history
+from ...actors.rules.history import TickState
 from ...actors.rules.holds import canon_on
 from ...actors.state.claim_text import sentence
-from ...actors.state.holdings import HoldingEnded, HoldingRecord, HoldingSet
-from ...actors.state.log import STAGE, EventFilter, changes_of
-from ...actors.state.mind import MemoryRecord, RelationshipRecord
-from ...actors.state.stage import FactDropped, FactRecord, Stage
-from ..shared.timeline import TickState, steps
+from ...actors.state.holding_records import HoldingEnded, HoldingRecord, HoldingSet
+from ...actors.state.mind_records import MemoryRecord, RelationshipRecord
 from .scope import Scope
 
 Rows = Iterator[Sequence[Any]]
@@ -31,21 +30,12 @@ def _everyone(scope: Scope) -> list[str]:
 
 
 def _every_tick(scope: Scope, holder: str) -> Iterator[TickState]:
-    return steps(scope.world, holder, range(scope.first, scope.last + 1))
-
-
-def _canons(scope: Scope) -> list[Stage]:
-    """For each tick, a stage that has only the facts."""
-    canons, canon = list[Stage](), Stage()
-    for tick, changes in scope.world.log.changes(STAGE):
-        canons += [canon] * (tick - len(canons))
-        if facts := [change for change in changes if isinstance(change, FactRecord | FactDropped)]:
-            canon = canon.after(facts)
-    return canons + [canon] * (scope.last + 1 - len(canons))
+    return history.minds(scope.world, holder, range(scope.first, scope.last + 1))
 
 
 def _holdings(scope: Scope) -> Rows:
-    canons, said = _canons(scope), cache(partial(sentence, scope.world.stage))
+    canons = list(history.canons(scope.world, range(scope.last + 1)))
+    said = cache(partial(sentence, scope.world.stage))
 
     def line(
         tick: int, holder: str, row: HoldingRecord, state: str, confidence: float | None
@@ -74,14 +64,14 @@ def _holdings(scope: Scope) -> Rows:
 
 def _events(scope: Scope) -> Rows:
     wanted = {character.id for character in scope.who}
-    for _, event in scope.world.log.events(EventFilter()):
+    for event in history.events(scope.world):
         if event.tick >= scope.first and not (wanted and wanted.isdisjoint(event.seen)):
             yield attrs.astuple(event_of(event), recurse=False)
 
 
 def _memories(scope: Scope) -> Rows:
     for holder in _everyone(scope):
-        latest = {it.id: it for _, it in changes_of(scope.world.log, holder, MemoryRecord)}
+        latest = {it.id: it for _, it in history.changes(scope.world, holder, MemoryRecord)}
         living = scope.world.mind(holder).memories
         for name, memory in latest.items():
             if memory.tick >= scope.first:

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...actors.rules import history
 from ...actors.rules.holds import canon_on
 from ...actors.state.claim_text import sentence
 from ...actors.state.claims import Claim, claim_of
-from ...actors.state.log import STAGE, changes_of
-from ...actors.state.stage import SPACES, Entity, Stage
+from ...actors.state.log import STAGE
+from ...actors.state.stage import Stage
+from ...actors.state.stage_records import SPACES, Entity
 from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
 from ...actors.values.times import to_iso
@@ -25,7 +27,7 @@ def _surveyed(world: WorldState, choice: Choice, budget: Budget) -> Spread:
     spread = Spread(world, choice.claims, choice.ticks, share)
     retired: dict[str, int] = {}
     if any(character.retired for character in world.stage.cast()):
-        for tick, entity in changes_of(world.log, STAGE, Entity):
+        for tick, entity in history.changes(world, STAGE, Entity):
             if entity.retired:
                 retired.setdefault(entity.id, tick)
     for character in world.stage.cast():
@@ -136,9 +138,7 @@ def world_data(scope: Scope, budget: Budget) -> dict[str, Any]:
     mentioned = {each.id for each in choice.cast}
     mentioned.update(node.link.holder for node in spread.nodes)
     mentioned.update(node.link.speaker for node in spread.nodes if node.link.speaker)
-    mentioned.update(
-        relationship["toward"] for each in cast for relationship in each["bonds"]
-    )
+    mentioned.update(relationship["toward"] for each in cast for relationship in each["bonds"])
     mentioned.update(space.id for space in stage.in_order(SPACES))
 
     def short(text: str) -> str:

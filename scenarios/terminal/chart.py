@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from ...actors.state.holdings import HoldingEnded
-from ...actors.state.mind import MemoryRecord, Mood
-from ...actors.state.stage import Entity
+from ...actors.rules import history
+from ...actors.state.holding_records import HoldingEnded
+from ...actors.state.mind_records import MemoryRecord, Mood
+from ...actors.state.stage_records import Entity
 from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
 from ...actors.values.fields import GENERATED_ID
-from ..shared.timeline import Cell, sampled_ticks, steps, strands
+from ..shared.timeline import Cell, sampled_ticks, strands
 from ..shared.words import DIMENSIONS, counted, visible
 from .narration import SMALL_CAST
 from .sheet import Piece, Sheet, padded, wrapped
@@ -113,7 +114,7 @@ def _beliefs(world: WorldState, holder: str, ticks: Sequence[int]) -> list[_Row]
 def _memories(world: WorldState, holder: str, ticks: Sequence[int]) -> list[_Row]:
     """A memory goes by its id, or by its first words if the id was generated."""
     rows: dict[str, _Row] = {}
-    for index, (_, mind, changes) in enumerate(steps(world, holder, ticks)):
+    for index, (_, mind, changes) in enumerate(history.minds(world, holder, ticks)):
         for _, memory in changes:
             if isinstance(memory, MemoryRecord):
                 is_named = not GENERATED_ID.fullmatch(memory.id)
@@ -150,7 +151,7 @@ def _spread_of_claims(grid: _Grid, world: WorldState, cast: Sequence[Entity]) ->
     withheld, forgotten = [0] * len(grid.ticks), [0] * len(grid.ticks)
     for character in cast:
         lost = 0
-        for index, (_, mind, changes) in enumerate(steps(world, character.id, grid.ticks)):
+        for index, (_, mind, changes) in enumerate(history.minds(world, character.id, grid.ticks)):
             rows = mind.holdings.records
             if mind.hidden:
                 rows = [row for row in rows if row.accessibility == "available"]
@@ -217,7 +218,10 @@ def _signed(value: float) -> str:
 
 
 def _course(world: WorldState, character: Entity, ticks: Sequence[int]) -> Iterator[Mood]:
-    return (step.mind.emotion or character.baseline for step in steps(world, character.id, ticks))
+    return (
+        step.mind.emotion or character.baseline
+        for step in history.minds(world, character.id, ticks)
+    )
 
 
 def _mean(moods: Sequence[Mood]) -> Mood:

@@ -7,14 +7,16 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from ...actors.definition.scenario import Scenario
+from ...actors.rules import history
 from ...actors.state.claim_text import sentence
 from ...actors.state.claims import Claim
-from ...actors.state.holdings import HoldingEnded, HoldingSet, TellingDismissed
-from ...actors.state.log import Breached, EventFilter, EventRecord, Fired, Skipped
-from ...actors.state.mind import MemoryRecord
+from ...actors.state.holding_records import HoldingEnded, HoldingSet, TellingDismissed
+from ...actors.state.log import Breached, EventRecord, Fired, Skipped
+from ...actors.state.mind_records import MemoryRecord
 from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
 from ...actors.values.prose import Prose, as_text, text_of, unpacked
+from ...actors.values.record import Record
 from ..shared.timeline import sampled_ticks
 from ..shared.words import counted, listed
 from .sheet import Sheet
@@ -141,7 +143,7 @@ class _Narrator:
     def lines(self) -> list[_Line]:
         lines, cast = list[_Line](), self.world.stage.cast()
         followed = cast if len(cast) <= SMALL_CAST else ()
-        for key, event in self.world.log.events(EventFilter()):
+        for key, event in enumerate(history.events(self.world)):
             kind = _kind_of(event)
             may_be_shown = len(lines) < _MOST_LINES or kind in _TURNING_POINTS
             lines.append(_Line(event.tick, key, kind, event if may_be_shown else ""))
@@ -154,7 +156,7 @@ class _Narrator:
             if line.kind == "phase" and isinstance(line.what, EventRecord)
         }
         firings: list[_Line] = []
-        for tick, note in self.world.log.notes():
+        for tick, note in history.notes(self.world, Record):
             if isinstance(note, Skipped):
                 kind = "refused" if note.origin == "turn" else "skipped"
                 lines.append(_Line(tick, _CLOSE, kind, skip_sentence(note, self.scenario)))
@@ -253,32 +255,26 @@ class _Narrator:
 
     def _inner_life(self, holder: str) -> Iterator[_Line]:
         """What a character began with is in the chart, and is not told."""
-        who, reach = self.name(holder), dict[str, str]()
+        who = self.name(holder)
+        for tick, claim, change, before, _ in history.holding_changes(self.world, holder):
+            if isinstance(change, TellingDismissed):
+                self.responses[change.cause.event, holder] = "dismissed"
+            elif isinstance(change, HoldingSet):
+                order, text = self._held(
+                    holder, change, before.record.accessibility if before else None
+                )
+                if text and (tick or change.change != "learned"):
+                    yield _Line(tick, order, "belief", f"{who} {text}.")
+            elif isinstance(change, HoldingEnded) and change.change != "replaced":
+                reason = f" ({change.reason.text})" if change.reason else ""
+                text = f"{who} {_ENDINGS[change.change]} {self._said(claim)}{reason}."
+                yield _Line(tick, _NIGHTFALL if change.faded else _AFTERMATH, "belief", text)
         versions: dict[str, MemoryRecord] = {}
-        for tick, changes in self.world.log.changes(holder):
-            for change in changes:
-                if isinstance(change, TellingDismissed):
-                    self.responses[change.cause.event, holder] = "dismissed"
-                elif isinstance(change, HoldingSet):
-                    order, text = self._held(holder, change, reach.get(change.record.claim.text))
-                    reach[change.record.claim.text] = change.record.accessibility
-                    if text and (tick or change.change != "learned"):
-                        yield _Line(tick, order, "belief", f"{who} {text}.")
-                elif isinstance(change, HoldingEnded):
-                    reach.pop(change.claim.text, None)
-                    if change.change != "replaced":
-                        reason = f" ({change.reason.text})" if change.reason else ""
-                        text = (
-                            f"{who} {_ENDINGS[change.change]} {self._said(change.claim)}{reason}."
-                        )
-                        yield _Line(
-                            tick, _NIGHTFALL if change.faded else _AFTERMATH, "belief", text
-                        )
-                elif isinstance(change, MemoryRecord):
-                    text = _remembering(change, versions.get(change.id))
-                    versions[change.id] = change
-                    if tick or change.version > 1:
-                        yield _Line(tick, _AFTERMATH, "memory", f"{who} {text}")
+        for tick, memory in history.changes(self.world, holder, MemoryRecord):
+            text = _remembering(memory, versions.get(memory.id))
+            versions[memory.id] = memory
+            if tick or memory.version > 1:
+                yield _Line(tick, _AFTERMATH, "memory", f"{who} {text}")
 
     def _held(self, holder: str, change: HoldingSet, reach: str | None) -> tuple[int, str]:
         record, cause = change.record, change.cause or change.record.source

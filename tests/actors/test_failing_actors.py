@@ -33,7 +33,7 @@ async def test_a_job_that_fails_drops_its_tick_and_the_world_goes_on(actor, job,
         assert await state_of(world) == await state_of(twin)
 
 
-@pytest.mark.parametrize("victim", ["character bram", "the stage", "persistence"])
+@pytest.mark.parametrize("victim", ["character bram", "persistence"])
 async def test_an_actor_that_dies_ends_the_world_and_answers_those_who_wait(victim, tmp_path):
     doomed, outcomes = [], []
 

@@ -1,4 +1,4 @@
-"""Makes the fixtures of the current file format: `python tests/safety/saves.py`.
+"""Makes the fixtures of the current file format: `python tests/helpers/saves.py`.
 
 Run it once for each new format. The fixtures of a released format are never made again.
 """
@@ -7,22 +7,17 @@ import gzip
 import json
 import shutil
 import sqlite3
-import sys
 from contextlib import closing
-from pathlib import Path
 
 import msgspec
 import trio
-
-sys.path.append(str(Path(__file__).parents[1] / "helpers"))
-
 from trials import MILL, SAFETY, plain
 
 import evenfall
 from evenfall.actors.operations.table import OPERATIONS, READS
 from evenfall.actors.storage import file_format
 from evenfall.actors.storage.codec import Decoder
-from evenfall.actors.values.record import Record
+from evenfall.actors.values.record import Record, kinds_in
 
 CAST = ["zoé", "bram", "hand-1", "guest"]
 WRITES = [
@@ -144,9 +139,8 @@ def answer(world, name, params):
         return {"error": error.kind}
 
 
-def kinds_of_record(cls=Record):
-    below = {kind for child in cls.__subclasses__() for kind in kinds_of_record(child)}
-    return below or {cls}
+def kinds_of_record():
+    return set(kinds_in(Record))
 
 
 def records_in(value):

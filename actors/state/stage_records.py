@@ -1,0 +1,148 @@
+"""What history records of the stage."""
+
+from __future__ import annotations
+
+from typing import Literal, get_args
+
+from ..values.fields import Visibility
+from ..values.prose import Prose
+from ..values.record import Tagged
+from .claims import Claim
+from .curves import Curve
+from .holding_records import GivenFact
+from .kept import KeptByStage
+from .mind_records import Mood
+
+CharacterType = Literal["persona", "user", "secondary", "group"]
+
+
+SpaceType = Literal["physical", "virtual", "abstract"]
+
+
+CHARACTERS = frozenset(get_args(CharacterType))
+
+
+SPACES = frozenset(get_args(SpaceType))
+
+
+ENTITIES = CHARACTERS | {"thing"}
+
+
+ANYTHING = ENTITIES | SPACES
+
+
+class Settings(Tagged, frozen=True, tag="settings"):
+    name: str = ""
+    timescale: str = "tick"
+    seed: int = 0
+    start_ms: int = 0
+    seconds_per_tick: float = 86400.0
+    default_trust: float = 0.5
+    emotion_retention: float = 0.5
+    open_vocabulary: bool = False
+    identity: Prose | None = None
+    culture: Prose | None = None
+
+    def time_ms(self, tick: int) -> int:
+        return self.start_ms + round(tick * self.seconds_per_tick * 1000)
+
+
+class EnvironmentRecord(KeptByStage, frozen=True, tag="environment"):
+    weather: str | None = None
+    location: str | None = None
+    ambiance: str | None = None
+
+
+class Entity(Tagged, frozen=True, tag="entity"):
+    """A character, a thing or a space: they share one set of ids and one of names."""
+
+    id: str
+    name: str
+    type: CharacterType | SpaceType | Literal["thing"]
+    order: int
+    profile: Prose | None = None
+    retired: bool = False
+    access: tuple[str, ...] = ()
+    members: tuple[str, ...] = ()
+    capacity: int | None = None
+    baseline: Mood = Mood()
+    forgetting: Curve | None = None
+    memory_forgetting: Curve | None = None
+
+
+class Position(Tagged, frozen=True, tag="position"):
+    """Where an entity is. On a trip it is in no space, and its place at `goal` is kept."""
+
+    id: str
+    space: str | None = None
+    goal: str | None = None
+    arrives_at: int = 0
+    origin: str | None = None
+
+
+class ConnectionRecord(Tagged, frozen=True, tag="connection"):
+    order: int
+    start: str
+    end: str
+    distance: float | None
+    traversal_time: float | None
+    accessibility: str
+    bidirectional: bool
+
+
+class PredicateRecord(KeptByStage, frozen=True, tag="predicate"):
+    """A predicate. One that an open vocabulary took on trust is `implicit`."""
+
+    id: str
+    object: Literal["entity", "value", "none"]
+    single: bool
+    label: str | None = None
+    alternatives: tuple[str, ...] = ()
+    implicit: bool = False
+
+    def key(self) -> str:
+        return self.id
+
+
+class FactRecord(Tagged, frozen=True, tag="fact"):
+    """A fact or a rumor. One that has ended stays while its id or its secrecy still matters."""
+
+    id: str
+    order: int
+    claim: Claim
+    visibility: Visibility = "ordinary"
+    salience: float = 0.5
+    pinned: bool = False
+    content: Prose | None = None
+    named: bool = False
+    live: bool = True
+    circle: tuple[str, ...] = ()
+
+    @property
+    def is_true(self) -> bool:
+        return self.live and self.visibility != "rumor"
+
+    @property
+    def wording(self) -> Prose | None:
+        return None if self.claim.predicate else self.content
+
+    def as_given(self) -> GivenFact:
+        return GivenFact(
+            id=self.id, order=self.order, visibility=self.visibility, content=self.content
+        )
+
+
+class FactDropped(Tagged, frozen=True, tag="dropped"):
+    fact: str
+
+
+class Tally(Tagged, frozen=True, tag="tally"):
+    """A running count: of `event`, `fact`, `memory`, `session`, `connection` or `type <type>`."""
+
+    name: str
+    count: int
+
+
+StageChange = (
+    Settings | Entity | Position | ConnectionRecord | FactRecord | FactDropped | Tally | KeptByStage
+)

@@ -1,0 +1,76 @@
+"""All that a character is given with its mail. Nothing here leads to another mind."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from msgspec import Struct
+
+from .clock_state import ClockState
+from .hooks import Hooks
+from .log import EventRecord
+from .mind import Mind
+from .mind_editor import MindEditor
+from .mind_records import MindChange
+from .stage import Stage
+from .world_state import Bookmark, WorldState
+
+M = TypeVar("M")
+T = TypeVar("T")
+
+CharacterStep = Callable[[MindEditor, Stage, M], T]
+"""What a character does with one message, given its own mind and a read-only stage."""
+
+
+class Surroundings(Struct, frozen=True, gc=False):
+    """The world without its minds, at one point of a transaction."""
+
+    stage: Stage
+    clock: ClockState
+    mark: Bookmark
+    hooks: Hooks
+    declared: Stage | None
+    seen_by: Callable[[str], Iterator[EventRecord]]
+    """The events that a character has seen, newest first."""
+
+
+class Consult(NamedTuple):
+    """A user's hook to ask before a step. An answer replaces the message's `advice`."""
+
+    hook: Literal["believe", "appraise"]
+    about: Callable[[Mind], object]
+
+
+class Post(Struct, Generic[T], gc=False):
+    """A step for a character to take. `value` is its outcome, once taken."""
+
+    character: str
+    step: CharacterStep[Any, T]
+    message: Any
+    topics: Sequence[str] | None = None
+    """If given, the step changes no holding on any other topic."""
+    consult: Consult | None = None
+    around: Surroundings = None  # type: ignore[assignment]
+    """As the write that posted it left them."""
+    value: T = None  # type: ignore[assignment]
+
+
+def record_change(editor: MindEditor, _: Stage, change: MindChange) -> None:
+    """The step that makes one change."""
+    editor.make(change)
+
+
+class Viewpoint(WorldState):
+    """The world as one character's hooks read it: its own mind, and the events that it saw."""
+
+    def __init__(self, character: str, mind: Mind, around: Surroundings) -> None:
+        self.stage, self.clock = around.stage, around.clock
+        self.mark, self.hooks, self.declared = around.mark, around.hooks, around.declared
+        self._character, self._mind, self._seen_by = character, mind, around.seen_by
+
+    def mind(self, name: str) -> Mind:
+        assert name == self._character
+        return self._mind
+
+    def seen_by(self, name: str) -> Iterator[EventRecord]:
+        assert name == self._character
+        return self._seen_by(name)
