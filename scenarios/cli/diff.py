@@ -87,7 +87,7 @@ def _show_parting(
             sheet.say(f"and {len(only) - _MOST_AT_PARTING:,} more", lead=" " * 13)
     if not events and tick < max(a.clock.tick, b.clock.tick):
         rows = _belief_rows(belief_differences(a.at(tick), b.at(tick)))
-        _table(sheet, ["Holder", "LiveHolding then"], rows, _MOST_AT_PARTING)
+        _table(sheet, ["Holder", "Belief then"], rows, _MOST_AT_PARTING)
 
 
 def _show_ends(sheet: Sheet, found: Mapping[str, Any], unit: str) -> None:
