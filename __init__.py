@@ -72,11 +72,8 @@ if _typing.TYPE_CHECKING:
         TellResult as TellResult,
         TellWarning as TellWarning,
     )
-    from .actors.operations.why import (
-        ChainLink as ChainLink,
-        HistoryEntry as HistoryEntry,
-        WhyResult as WhyResult,
-    )
+    from .actors.operations.why import HistoryEntry as HistoryEntry, WhyResult as WhyResult
+    from .actors.rules.chains import ChainLink as ChainLink
     from .actors.rules.emotion import Appraisal as Appraisal, Emotion as Emotion
     from .actors.state.hooks import (
         FORGET as FORGET,
@@ -145,7 +142,8 @@ else:
         ),
         "actors.operations.steps": ("BatchOutcome BatchResult ErrorInfo"),
         "actors.operations.tell": ("Hearer TellResult TellWarning Telling"),
-        "actors.operations.why": ("ChainLink HistoryEntry WhyResult"),
+        "actors.operations.why": ("HistoryEntry WhyResult"),
+        "actors.rules.chains": ("ChainLink"),
         "actors.rules.emotion": ("Appraisal Emotion"),
         "actors.state.hooks": ("Change FORGET Hooks PhaseChange"),
         "actors.tick.hook_me": ("Me Now"),

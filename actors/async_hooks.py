@@ -2,34 +2,89 @@
 
 import inspect
 import re
+from collections.abc import Awaitable
+from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 import trio
 
 from .definition.scenario import Scenario
+from .mailbox import Start
 from .state.hooks import HOOK_FAULTS, hook_failed, hook_of
 
 
-async def call_hook(
-    scenario: Scenario, key: str, character: str | None, tick: int, *args: Any
-) -> Any:
-    hook = hook_of(scenario.code, key)
-    assert hook
-    try:
-        answer = hook(*args)
+class HookCaller:
+    """An async hook gets a task of its own, so one that ignores cancellation can be left behind."""
+
+    def __init__(self, scenario: Scenario, start: Start) -> None:
+        self._scenario, self._start = scenario, start
+        self._waiting: set[trio.Event] = set()
+        self._unwanted: trio.CancelScope | None = None
+
+    def begin_write(self) -> None:
+        """Hooks that an earlier write left behind are no concern of this one's."""
+        self._waiting, self._unwanted = set(), None
+
+    def cancel_on_waiting(self, scope: trio.CancelScope | None) -> None:
+        """Cancel the write under way if it is waiting for a hook, or as soon as it has to."""
+        self._unwanted = scope
+        if scope and self._waiting:
+            scope.cancel()
+
+    async def call(self, key: str, character: str | None, tick: int, *args: Any) -> Any:
+        scenario = self._scenario
+        hook, failed = (
+            hook_of(scenario.code, key),
+            partial(hook_failed, scenario.code, key, character, tick),
+        )
+        assert hook
+        try:
+            answer = hook(*args)
+        except HOOK_FAULTS as fault:
+            raise failed(_with_advice(fault)) from fault
         if not inspect.isawaitable(answer):
             return answer
-        with trio.move_on_after(scenario.hook_timeout) as limit:
-            answer = await answer
-    except HOOK_FAULTS as fault:
-        if isinstance(fault, RuntimeError | TypeError) and re.search(
-            "event loop|asyncio", str(fault)
-        ):
-            fault.add_note(
-                "Async hooks run under trio: use trio.sleep, httpx or another anyio client."
+        outcome = await self._wait_for(answer, f"{key} hook")
+        if not outcome.done():
+            raise failed(
+                f"it took longer than hook_timeout, which is {scenario.hook_timeout:g} seconds."
             )
-        raise hook_failed(scenario.code, key, character, tick, fault) from fault
-    if limit.cancel_called:
-        late = f"it took longer than hook_timeout, which is {scenario.hook_timeout:g} seconds."
-        raise hook_failed(scenario.code, key, character, tick, late)
-    return answer
+        if error := outcome.exception():
+            raise failed(_with_advice(error)) from error
+        return outcome.result()
+
+    async def _wait_for(self, answer: Awaitable[Any], name: str) -> Future[Any]:
+        outcome, ended = Future[Any](), trio.Event()
+        limit = trio.move_on_at(trio.current_time() + self._scenario.hook_timeout)
+
+        async def run() -> None:
+            try:
+                with limit:
+                    value = await answer
+            except (*HOOK_FAULTS, BaseExceptionGroup) as fault:
+                if BaseExceptionGroup("", [fault]).subgroup((trio.Cancelled, KeyboardInterrupt)):
+                    raise
+                outcome.set_exception(fault)
+            else:
+                if not limit.cancel_called:
+                    outcome.set_result(value)
+            ended.set()
+
+        self._start(run, name)
+        self._waiting.add(ended)
+        try:
+            self.cancel_on_waiting(self._unwanted)
+            with trio.move_on_at(limit.deadline):
+                await ended.wait()
+        finally:
+            self._waiting.discard(ended)
+            if not ended.is_set():
+                limit.cancel()
+        return outcome
+
+
+def _with_advice(fault: BaseException) -> BaseException:
+    if isinstance(fault, RuntimeError | TypeError) and re.search("event loop|asyncio", str(fault)):
+        fault.add_note("Async hooks run under trio: use trio.sleep, httpx or another anyio client.")
+    return fault

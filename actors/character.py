@@ -8,10 +8,9 @@ import attrs
 from msgspec import Struct
 from msgspec.structs import replace
 
-from .async_hooks import call_hook
+from .async_hooks import HookCaller
 from .definition.behaviours import Company, acts_of
 from .definition.scenario import Scenario
-from .mailbox import Start
 from .operations.base import Call
 from .rules.emotion import Emotion
 from .state.hooks import hook_failed, hook_of
@@ -48,7 +47,7 @@ class CharacterActor(Struct, frozen=True, gc=False):
     id: str
     mind: Mind
     scenario: Scenario
-    start: Start
+    hooks: HookCaller
 
     def fade(self, around: Surroundings) -> MindEditor:
         editor = MindEditor(self.mind, around.clock.tick)
@@ -120,7 +119,7 @@ class CharacterActor(Struct, frozen=True, gc=False):
         return Turn(acts[:], editor)
 
     def _call(self, hook: str, me: Me, *args: Any) -> Awaitable[Any]:
-        return call_hook(self.scenario, hook, self.id, me.tick, me, *args)
+        return self.hooks.call(hook, self.id, me.tick, me, *args)
 
     def _keep_state(self, editor: MindEditor, me: Me, hook: str) -> None:
         try:

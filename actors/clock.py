@@ -31,13 +31,15 @@ _GROUP = 64
 class Ticket:
     """A write that waits its turn. `done` is called once, in the clock's task, and never blocks."""
 
-    __slots__ = ("call", "done", "error", "result", "scope")
+    __slots__ = ("call", "done", "error", "is_overtaken", "result", "scope")
 
     def __init__(self, call: Call, done: Callable[["Ticket"], None]) -> None:
         self.call, self.done = call, done
         self.result: Any = None
         self.error: BaseException | None = None
         self.scope = trio.CancelScope()
+        self.is_overtaken = False
+        """Whether a rewind will undo it, so that no async hook is worth waiting for."""
 
     def cancel(self, reason: EvenfallError) -> None:
         """Drop what is not yet saved of this write."""
@@ -62,6 +64,7 @@ class Clock:
         self._triggers = Triggers(registry.scenario.triggers)
         self._mailbox = Mailbox[Ticket]()
         self._in_hand: list[Ticket] = []
+        self._at_work: Ticket | None = None
         self._highest = 0
         self.subscribers: list[Subscriber] = []
 
@@ -92,10 +95,25 @@ class Clock:
 
     def submit(self, ticket: Ticket) -> None:
         if ticket.call.operation is Writes.rewind and self._will_rewind(ticket.call):
-            for other in (*self._in_hand, *self._mailbox.letters):
-                if other.call.operation is Writes.advance:
-                    other.cancel(StaleError("a rewind cancelled this advance."))
+            self._overtake()
         self._mailbox.put(ticket)
+
+    def _overtake(self) -> None:
+        """A rewind is coming. It waits for no tick and no hook that it would only undo.
+
+        A bookmark names all that came before it, and a write builds on the ticks before it.
+        """
+        is_built_on = False
+        for ticket in reversed([*self._in_hand, *self._mailbox.letters]):
+            operation = ticket.call.operation
+            if operation is Writes.bookmark:
+                return
+            if operation is Writes.advance and not is_built_on:
+                ticket.cancel(StaleError("a rewind cancelled this advance."))
+            elif operation is not Writes.advance:
+                is_built_on = ticket.is_overtaken = True
+                if ticket is self._at_work:
+                    self._registry.hooks.cancel_on_waiting(ticket.scope)
 
     def _will_rewind(self, call: Call) -> bool:
         try:
@@ -134,13 +152,22 @@ class Clock:
 
     async def _work_on(self, ticket: Ticket, work: Callable[[Call], Awaitable[Any]]) -> None:
         """A failure drops the draft and goes to the caller. The world goes on."""
-        if ticket.error is None:
-            try:
-                with ticket.scope:
-                    ticket.result = await work(ticket.call)
-                    ticket.error = None
-            except Exception as error:
-                ticket.error = error
+        if ticket.error:
+            return
+        self._at_work = ticket
+        self._registry.hooks.begin_write()
+        if ticket.is_overtaken:
+            self._registry.hooks.cancel_on_waiting(ticket.scope)
+        try:
+            with ticket.scope:
+                ticket.result = await work(ticket.call)
+                ticket.error = None
+            if ticket.scope.cancelled_caught and not ticket.error:
+                raise StaleError("a rewind overtook this write while it waited for a hook.")
+        except Exception as error:
+            ticket.error = error
+        finally:
+            self._at_work = None
 
     async def _group(self) -> None:
         """Writes that have queued up share one commit."""

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import trio
 from rpds import HashTrieMap
 
+from .async_hooks import HookCaller
 from .character import CharacterActor, Waits
 from .definition.scenario import Scenario
 from .mailbox import WITHIN, Pace, Round, closed
@@ -31,6 +32,7 @@ class Registry:
 
     def __init__(self, nursery: trio.Nursery, scenario: Scenario, pace: Pace) -> None:
         self.scenario, self.pace = scenario, pace
+        self.hooks = HookCaller(scenario, self.start)
         self._nursery = nursery
         self._context = contextvars.copy_context()
         self._context.run(WITHIN.set, self)
@@ -74,7 +76,7 @@ class Registry:
                     break
                 task.name = f"character {name}"
                 self.pace()
-                actor = CharacterActor(name, minds.get(name, BLANK), self.scenario, self.start)
+                actor = CharacterActor(name, minds.get(name, BLANK), self.scenario, self.hooks)
                 try:
                     answer = asked.answers[index] = job(actor, message)
                 except Exception as failure:

@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 import msgspec
 import trio
 
-from .async_hooks import call_hook
 from .character import CharacterActor
 from .definition.behaviours import Company
 from .operations.base import Call, Later
@@ -107,7 +106,7 @@ class Transaction:
             return
         draft, calls = self.draft, list[Call]()
         world = PhaseWorld(draft, calls)
-        await call_hook(self.scenario, "on_phase", None, change.tick, change, world)
+        await self.registry.hooks.call("on_phase", None, change.tick, change, world)
 
         def blame(index: int, error: EvenfallError) -> None:
             fault = f"its {calls[index].operation.name} failed: {error}"
@@ -134,7 +133,9 @@ class Transaction:
         order = sorted(acting, key=lambda name: random_draws.key(seed, tick, name, "order"))
         acts = [act for name in order for act in turns[name].acts]
         await self._perform(
-            acts, lambda n, error: self._overtaken("turn", acts[n].actor or "", acts[n], error)
+            acts,
+            lambda n, error: self._overtaken("turn", acts[n].actor or "", acts[n], error),
+            together=True,
         )
 
     async def _steps(self, steps: Sequence[tuple[str, str, Step]]) -> None:
@@ -149,7 +150,7 @@ class Transaction:
             fault = f"a required {what} failed at tick {self.draft.clock.tick}"
             raise type(error)(placed(place, f"{fault}: {step.operation.name}: {error}"))
 
-        await self._perform(calls, on_error)
+        await self._perform(calls, on_error, together=True)
 
     def _overtaken(self, origin: str, name: str, call: Call, error: EvenfallError) -> None:
         if error.kind not in _OVERTAKEN:
@@ -164,14 +165,20 @@ class Transaction:
         )
 
     async def _perform(
-        self, calls: Sequence[Call], on_error: OnError, *, keep: bool = False
+        self,
+        calls: Sequence[Call],
+        on_error: OnError,
+        *,
+        keep: bool = False,
+        together: bool = False,
     ) -> list[Outcome]:
+        """With `together`, a hook that fails will fail them all, so none need go alone."""
         draft, outcomes = self.draft, list[Outcome]()
         while len(outcomes) < len(calls):
             call = calls[len(outcomes)]
-            if not goes_alone(draft, call):
+            if not goes_alone(draft, call, together):
                 self.registry.pace()
-                if play(draft, calls, outcomes, on_error, keep):
+                if play(draft, calls, outcomes, on_error, keep, together):
                     await self._settle()
                 elif len(outcomes) < len(calls):
                     await trio.lowlevel.checkpoint()

@@ -108,6 +108,7 @@ class World(Awaits, Reads, Writes):
         self._reads += 1
         if not self._reads % 64:
             await trio.lowlevel.checkpoint()
+        await trio.lowlevel.checkpoint_if_cancelled()
         return operation.answer(self._engine.present(), request)
 
     async def _write(self, operation: WriteOperation[..., Any], request: Any) -> Any:

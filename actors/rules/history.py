@@ -126,3 +126,7 @@ def _up_to_each(
             since.append(waiting)
             waiting = next(made, None)
         yield tick, since
+
+
+def is_restatement(turn: HoldingChangeAt) -> bool:
+    return isinstance(turn.change, HoldingSet) and turn.change.change == "kept"

@@ -1,5 +1,6 @@
 """The user's hooks, and what goes wrong in them."""
 
+import asyncio
 import enum
 import inspect
 import traceback
@@ -121,7 +122,7 @@ def hook_names(hooks: Hooks, kind: str) -> list[str]:
     return [key.partition(" ")[2] for key in hooks._functions if key.startswith(f"{kind} ")]
 
 
-HOOK_FAULTS = (Exception, SystemExit)
+HOOK_FAULTS = (Exception, SystemExit, GeneratorExit, asyncio.CancelledError)
 """What a hook may raise without ending the program."""
 
 

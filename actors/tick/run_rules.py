@@ -16,10 +16,15 @@ OnError = Callable[[int, EvenfallError], None]
 _RUN = 128
 
 
-def goes_alone(draft: Draft, call: Call) -> bool:
-    """A hook sees the world just as its write leaves it, and may undo that write by failing."""
+def goes_alone(draft: Draft, call: Call, together: bool) -> bool:
+    """A hook may undo its write by failing. Writes that stand or fall `together` need not."""
     operation = call.operation
-    return isinstance(operation, ClockOperation) or bool(hook_of(draft.hooks, operation.consults))
+    if isinstance(operation, ClockOperation):
+        return True
+    is_consulted = hook_of(draft.hooks, operation.consults) is not None
+    return is_consulted and not (
+        together and operation.consults != "on_phase" and not draft.for_clock
+    )
 
 
 def play_one(draft: Draft, call: Call) -> Later[Any]:
@@ -35,7 +40,12 @@ def play_one(draft: Draft, call: Call) -> Later[Any]:
 
 
 def play(
-    draft: Draft, calls: Sequence[Call], outcomes: list[Outcome], on_error: OnError, keep: bool
+    draft: Draft,
+    calls: Sequence[Call],
+    outcomes: list[Outcome],
+    on_error: OnError,
+    keep: bool,
+    together: bool,
 ) -> bool:
     """Add a run of outcomes. True if the outbox must be delivered before the next write.
 
@@ -43,7 +53,7 @@ def play(
     """
     for index in range(len(outcomes), min(len(calls), len(outcomes) + _RUN)):
         call = calls[index]
-        if goes_alone(draft, call):
+        if goes_alone(draft, call, together):
             return True
         posted, mark = len(draft.outbox), draft.begin()
         try:

@@ -9,10 +9,11 @@ from typing import Any
 
 from msgspec.structs import astuple
 
-from ...actors.operations.why import Words, change_name, is_quiet, is_restatement
+from ...actors.operations.why import change_name
+from ...actors.operations.why_text import Words, is_quiet
 from ...actors.rules import history
 from ...actors.rules.emotion import felt_by
-from ...actors.rules.history import HoldingChangeAt, TickState
+from ...actors.rules.history import HoldingChangeAt, TickState, is_restatement
 from ...actors.rules.holds import on_the_matter
 from ...actors.state.claims import Claim
 from ...actors.state.holding_records import (

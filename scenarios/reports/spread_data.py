@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from ...actors.operations.why import ChainLink, chain_from
 from ...actors.rules import history
+from ...actors.rules.chains import ChainLink, chain_from
 from ...actors.state.claims import Claim
 from ...actors.state.holding_records import HoldingEnded, HoldingSet, Source
 from ...actors.state.world_state import WorldState

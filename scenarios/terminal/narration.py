@@ -267,7 +267,8 @@ class _Narrator:
                     yield _Line(tick, order, "belief", f"{who} {text}.")
             elif isinstance(change, HoldingEnded) and change.change != "replaced":
                 reason = f" ({change.reason.text})" if change.reason else ""
-                text = f"{who} {_ENDINGS[change.change]} {self._said(claim)}{reason}."
+                said = self._said(claim, before.record.wording if before else None)
+                text = f"{who} {_ENDINGS[change.change]} {said}{reason}."
                 yield _Line(tick, _NIGHTFALL if change.faded else _AFTERMATH, "belief", text)
         versions: dict[str, MemoryRecord] = {}
         for tick, memory in history.changes(self.world, holder, MemoryRecord):
@@ -284,14 +285,21 @@ class _Narrator:
             self.responses[cause.event, holder] = "no news" if reach else believed
             return 0, ""
         order = self.places.get(cause.event, _AFTERMATH) if is_news else _AFTERMATH
+        said = self._said(record.claim, record.wording)
         if change.change == "learned":
-            return order, f"{_LEARNING.get(cause.how, record.attitude)} {self._said(record.claim)}"
+            return (
+                order,
+                f"{_LEARNING.get(cause.how, record.attitude)} {said}",
+            )
         if reach in (None, record.accessibility):
             return 0, ""
         order = _NIGHTFALL if change.by_curve else order
         if record.accessibility == "available":
-            return order, f"can recall {self._said(record.claim)} again"
-        return order, f"can no longer recall {self._said(record.claim)} ({record.accessibility})"
+            return order, f"can recall {said} again"
+        return (
+            order,
+            f"can no longer recall {said} ({record.accessibility})",
+        )
 
 
 def _remembering(memory: MemoryRecord, before: MemoryRecord | None) -> str:

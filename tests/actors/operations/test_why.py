@@ -120,3 +120,56 @@ async def test_a_long_fading_is_a_short_text():
         why = await world.why("ada", SACK)
         assert len(why.history) == 61
         assert len(why.text) < 300
+
+
+async def test_why_not_says_that_she_is_wrong_and_who_lied(world):
+    await world.commit(facts=[WELL])
+    await world.tell("ada", "bram", SACK, lie=True)
+    await world.tell("bram", "cleo", SACK)
+    why = await world.why("cleo", WELL)
+    assert each(why.chain, "claim", "speaker", "lie") == [
+        (SACK, "bram", False),
+        (SACK, "ada", True),
+    ]
+    assert "What Ada Finch told Bram was a lie." in why.text
+    assert why.text.endswith("In truth, “ring is in well”, so Cleo is wrong.")
+    assert (await world.why("cleo", SACK)).text.endswith("so Cleo is wrong.")
+
+
+async def test_why_names_the_lie_that_replaced_the_truth(world):
+    await world.witness([WELL], witnesses=["bram"], confidence=0.2)
+    await world.tell("ada", "bram", SACK, lie=True)
+    why = await world.why("bram", WELL)
+    assert each(why.chain, "claim", "how") == [(WELL, "witnessed")]
+    assert "What Ada Finch told Bram was a lie." in why.text
+    assert "agrees" not in why.text
+
+
+async def test_canon_agrees_only_with_one_who_is_right(world):
+    await world.witness([WELL], witnesses=["ada"])
+    for claim in (WELL, SACK):
+        assert (await world.why("ada", claim)).text.endswith("Canon agrees: “ring is in well”.")
+    assert (await world.why("cleo", WELL)).text.endswith("In truth, “ring is in well”.")
+
+
+async def test_a_dismissed_lie_is_marked(world):
+    await give(world, "bram", WELL)
+    await world.tell("ada", "bram", SACK, lie=True)
+    why = await world.why("bram", SACK)
+    assert each(why.chain, "speaker", "lie") == [("ada", True)]
+    assert why.text.count("was a lie") == 1
+    await give(world, "ada", TURNS)
+    await world.tell("ada", "bram", TURNS, confidence=0)
+    assert "lie" not in (await world.why("bram", TURNS)).text
+
+
+async def test_prose_is_quoted_as_it_was_learned_or_heard(world):
+    legend = {"id": "legend", "content": "The bell rings", "known_by": ["ada", "dov"]}
+    await world.commit(facts=[legend])
+    await world.tell("ada", "bram", "legend")
+    await world.tell("ada", "cleo", "legend", confidence=0)
+    await world.forget("dov", "legend")
+    await world.commit(facts=[{"id": "legend", "content": "The bell was melted"}])
+    for name in ("ada", "bram", "cleo", "dov"):
+        *own, truth = (await world.why(name, "legend")).text.split(". ")
+        assert "rings" in own[0] and "melted" not in str(own) and "melted" in truth
