@@ -24,6 +24,7 @@ from .result_patterns import Mention
 from .steps import BatchItem
 
 T = TypeVar("T")
+CONDITION_HOOK = "condition hook"
 
 
 def _mark(kind: Any) -> Ref | None:
@@ -120,5 +121,5 @@ class References:
             case "claim":
                 parse_claim(stage, name)
             case "condition" if name not in (known := hook_names(self.hooks, "condition")):
-                raise no_such("condition hook", name, known, "Add it with @hooks.condition(…).")
+                raise no_such(CONDITION_HOOK, name, known, "Add it with @hooks.condition(…).")
         return name

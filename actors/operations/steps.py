@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from attrs import field, frozen
 
 from ..values.convert import fields_as_input
-from ..values.errors import EvenfallError
+from ..values.errors import EvenfallError, reworded
 from .base import Write, WriteOperation
 
 
@@ -71,7 +71,7 @@ class BatchRequest(Write):
 
 
 def item_failed(index: int, error: EvenfallError) -> EvenfallError:
-    failure = type(error)(f"ops[{index}]: {error}")
+    failure = reworded(error, f"ops[{index}]: {error}")
     failure.__cause__ = error.__cause__
     return failure
 

@@ -11,7 +11,7 @@ import attrs
 import cattrs
 
 from . import limits, scalars
-from .errors import EvenfallError, Problem, ProblemsError, did_you_mean, problem_of, quoted
+from .errors import EvenfallError, Problem, ProblemsError, closest, problem_of, quoted, suggesting
 from .fields import DATA, ROSTER, TIME, WHOLE, Bounds, ClaimParts, Plain, Tidy, When, fold, nfc
 from .scalars import is_null, read_text, too_deep, too_large, wrong
 
@@ -24,7 +24,7 @@ _SELDOM = ("attempt_id", "based_on")
 _ELSEWHERE = {
     "when": ("condition", ""),
     "if": ("condition", ""),
-    "memories": ("script", " Give memories with `memory_commit` beats in the script, at tick 0."),
+    "memories": ("script", "Give memories with `memory_commit` beats in the script, at tick 0."),
     "beliefs": ("holdings", ""),
     "places": ("spaces", ""),
     "rooms": ("spaces", ""),
@@ -102,11 +102,14 @@ def unknown_key(key: object, known: Sequence[str], what: str = "key") -> Problem
     if not isinstance(key, str):
         return Problem((), f"a key must be text, and {scalars.shown(key)} is not.")
     usual = ", ".join(name for name in known if name not in _SELDOM)
-    repair = did_you_mean(key, known, f"The choices are {usual}." if usual else "It takes none.")
-    meant, advice = _ELSEWHERE.get(fold(key), ("", ""))
-    if meant in known:
-        repair = advice or f" Did you mean {quoted(meant)}?"
-    return Problem((key,), f"{quoted(key)} is not a known {what}.{repair}", names_key=True)
+    serves, advice = _ELSEWHERE.get(fold(key), ("", ""))
+    if serves in known:
+        meant = None if advice else serves
+    else:
+        meant = closest(key, known)
+        advice = f"The choices are {usual}." if usual else "It takes none."
+    text = f"{quoted(key)} is not a known {what}.{suggesting(meant, advice)}"
+    return Problem((key,), text, names_key=True, suggestion=meant)
 
 
 def _takes_null(kind: Any) -> bool:
@@ -158,11 +161,11 @@ def _class_hook(cls: type) -> Hook:
                     problems += found.under(key)
         if not given.keys() >= required.keys():
             missing = (key for name, key in required.items() if name not in given)
-            misspelt = " ".join(problem.text for problem in problems)
+            misspelt = {problem.suggestion for problem in problems}
             problems += [
                 Problem((key,), "is required.", of_key=True)
                 for key in missing
-                if f"mean '{key}'" not in misspelt
+                if key not in misspelt
             ]
         if problems:
             raise ProblemsError(problems)
@@ -254,8 +257,8 @@ def _literal_hook(kind: Any) -> Hook:
     def hook(value: Any, _: Any) -> Any:
         if isinstance(value, str) and (choice := choices.get(value) or choices.get(fold(value))):
             return choice
-        repair = did_you_mean(value, choices.values()) if isinstance(value, str) else ""
-        raise wrong(value, f"one of {', '.join(choices.values())}", repair)
+        meant = closest(value, choices.values()) if isinstance(value, str) else None
+        raise wrong(value, f"one of {', '.join(choices.values())}", meant=meant)
 
     return hook
 

@@ -14,6 +14,13 @@ class EvenfallError(Exception):
     kind: ClassVar[str]
     path: KeyPath = ()
     """Where in the request the fault lies, so that a scenario file can name the line."""
+    # For code, which never reads a message. They are plain text, so a pickle names no other class.
+    missing: str | None = None
+    """A name that nothing declares."""
+    missing_kind: str | None = None
+    """What that name should have been, such as `character`."""
+    suggestion: str | None = None
+    """The word that was probably meant."""
 
 
 class InvalidError(EvenfallError):
@@ -78,6 +85,9 @@ class Problem(NamedTuple):
     kind: str = "invalid"
     of_key: bool = False
     names_key: bool = False
+    missing: str | None = None
+    missing_kind: str | None = None
+    suggestion: str | None = None
 
     def sentence(self, *, indices: bool = True) -> str:
         words: list[str] = []
@@ -108,15 +118,31 @@ class ProblemsError(Exception):
 
 
 def summed_up(problems: Sequence[Problem], lines: Sequence[str], most: int = 50) -> EvenfallError:
-    """One error for many problems: of their kind if they share one."""
+    """One error for many problems: of their kind if they share one, with the first's fields."""
     kinds = {problem.kind for problem in problems}
     kind = "too_large" if "too_large" in kinds else kinds.pop() if len(kinds) == 1 else "invalid"
     more = [f"… and {len(lines) - most} more."] if len(lines) > most else []
-    return BY_KIND[kind]("\n".join([*lines[:most], *more]))
+    text = "\n".join([*lines[:most], *more])
+    return reworded(problems[0]._replace(kind=kind), text)
+
+
+def reworded(fault: EvenfallError | Problem, text: str) -> EvenfallError:
+    """An error of the same kind and fields, with a message that may add a place."""
+    error = BY_KIND[fault.kind](text)
+    error.missing, error.missing_kind = fault.missing, fault.missing_kind
+    error.suggestion = fault.suggestion
+    return error
 
 
 def problem_of(error: EvenfallError, *path: str | int) -> Problem:
-    return Problem((*path, *error.path), str(error), error.kind)
+    return Problem(
+        path=(*path, *error.path),
+        text=str(error),
+        kind=error.kind,
+        missing=error.missing,
+        missing_kind=error.missing_kind,
+        suggestion=error.suggestion,
+    )
 
 
 def note_problem(problems: list[Problem], problem: Problem) -> None:
@@ -159,19 +185,28 @@ def quoted(text: str) -> str:
     return repr(clip(str.__str__(text)))
 
 
-def did_you_mean(word: str, known: Iterable[str], otherwise: str = "") -> str:
-    """The likely repair, as a sentence with a leading space."""
+def closest(word: str, known: Iterable[str]) -> str | None:
     folded = {name.casefold(): name for name in sorted(itertools.islice(known, 2000))}
     typed = word[:80].casefold()
     letters = set(typed)
     likely = sorted(folded, key=lambda name: len(letters.symmetric_difference(name)))[:12]
     close = difflib.get_close_matches(typed, likely, n=1, cutoff=0.66)
-    if close:
-        return f" Did you mean {quoted(folded[close[0]])}?"
+    return folded[close[0]] if close else None
+
+
+def suggesting(meant: str | None, otherwise: str = "") -> str:
+    """The likely repair, as a sentence with a leading space."""
+    if meant is not None:
+        return f" Did you mean {quoted(meant)}?"
     return f" {otherwise}" if otherwise else ""
 
 
+def did_you_mean(word: str, known: Iterable[str], otherwise: str = "") -> str:
+    return suggesting(closest(word, known), otherwise)
+
+
 def no_such(what: str, word: str, known: Iterable[str], otherwise: str = "") -> NotFoundError:
-    return NotFoundError(
-        f"there is no {what} {quoted(word)}.{did_you_mean(word, known, otherwise)}"
-    )
+    meant = closest(word, known)
+    error = NotFoundError(f"there is no {what} {quoted(word)}.{suggesting(meant, otherwise)}")
+    error.missing, error.missing_kind, error.suggestion = str.__str__(word), what, meant
+    return error

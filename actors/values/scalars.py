@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from . import limits
-from .errors import Problem, ProblemsError, clip, quoted
+from .errors import Problem, ProblemsError, clip, quoted, suggesting
 from .fields import Plain
 from .times import to_ms
 
@@ -32,9 +32,9 @@ def shown(value: object) -> str:
     return "a list" if isinstance(value, list | tuple) else f"a {type(value).__name__}"
 
 
-def wrong(value: object, wanted: str, repair: str = "") -> ProblemsError:
-    text = f"is {shown(value)}, and must be {wanted}.{repair}"
-    return ProblemsError([Problem((), text, of_key=True)])
+def wrong(value: object, wanted: str, repair: str = "", meant: str | None = None) -> ProblemsError:
+    text = f"is {shown(value)}, and must be {wanted}.{repair}{suggesting(meant)}"
+    return ProblemsError([Problem((), text, of_key=True, suggestion=meant)])
 
 
 def too_large(text: str) -> ProblemsError:

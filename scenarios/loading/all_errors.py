@@ -6,12 +6,11 @@ from typing import Any
 
 from ...actors.definition.scenario import Scenario
 from ...actors.values.convert import structure
-from ...actors.values.errors import KeyPath, Problem, ProblemsError, quoted
+from ...actors.values.errors import KeyPath, Problem, ProblemsError
 from ...actors.values.fields import fold
 from .key_paths import ROSTERS, as_first_given, follow, name_of, without
 
 Check = Callable[[Scenario], tuple[Scenario, list[Problem]]]
-_MISSING = re.compile(r"""there is no [a-z, ]+ (['"])(.*?)\1\.""")
 _NUMBERED = re.compile(r"[- ]\d+$")
 _ROUNDS = 8
 """Leaving out a value can leave its parent short of a required key, which then goes too."""
@@ -55,7 +54,7 @@ def _declaration(path: KeyPath) -> KeyPath:
 def _to_leave_out(data: Any, fault: Problem) -> KeyPath:
     """The least that must go. Nothing, if the rest could not be judged without it."""
     about = {fold(str(step)) for step in fault.path[-1:]}
-    about.update(re.findall(r"Did you mean '(\w+)'", fault.text) if fault.of_key else ())
+    about.update([fault.suggestion] if fault.of_key and fault.suggestion else ())
     if fault.kind == "too_large" or about & {"vocabulary", "hooks"}:
         return ()
     declaration = _declaration(fault.path)
@@ -86,18 +85,14 @@ def _names(data: Any, path: KeyPath) -> list[str]:
 
 def _without_echoes(data: Any, problems: Sequence[Problem], lost: set[str]) -> list[Problem]:
     """A name whose declaration is at fault is not missing wherever it is used."""
-    homes: dict[str, KeyPath | None] = dict.fromkeys(_as_shown(name) for name in lost)
+    homes: dict[str, KeyPath | None] = dict.fromkeys(lost)
     for problem in problems:
         for name in _names(data, problem.path):
-            homes.setdefault(_as_shown(name), _declaration(problem.path))
+            homes.setdefault(name, _declaration(problem.path))
 
     def is_echo(problem: Problem) -> bool:
-        missing = _MISSING.search(problem.text)
-        names = (missing[2], _NUMBERED.sub("", missing[2])) if missing else ()
+        missing = problem.missing
+        names = () if missing is None else (missing, _NUMBERED.sub("", missing))
         return any(name in homes and homes[name] != _declaration(problem.path) for name in names)
 
     return [problem for problem in problems if not is_echo(problem)]
-
-
-def _as_shown(name: str) -> str:
-    return quoted(name)[1:-1]

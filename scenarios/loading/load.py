@@ -10,6 +10,7 @@ from typing import Any
 from attrs import evolve, frozen
 
 from ...actors.definition.scenario import Origin, Scenario
+from ...actors.operations.references import CONDITION_HOOK
 from ...actors.state.hooks import Hooks, checked_hooks
 from ...actors.tick.dry_run import dry_run
 from ...actors.values import limits
@@ -161,5 +162,5 @@ def _dry_run(
         except EvenfallError as error:
             faults.append(problem_of(error, "hooks"))
     scenario, problems = dry_run(evolve(scenario, code=hooks or Hooks(), origin=source))
-    unknown = "there is no condition hook"
-    return scenario, faults + [it for it in problems if not (faults and unknown in it.text)]
+    own = [it for it in problems if not (faults and it.missing_kind == CONDITION_HOOK)]
+    return scenario, faults + own
