@@ -11,6 +11,7 @@ from ..values.fields import Ref, fold
 from ..values.scalars import is_null, read_data, read_number, read_text, wrong
 
 _TOLERANCE = 1e-9
+_BY_PART = "{length: …} or {contains: …}"
 _ID_FIELDS = (
     "character entity_id heading_to hearer holder holders known_by members occupants participants "
     "seen_by source_entity space speaker target_entity"
@@ -79,7 +80,7 @@ def read_pattern(pattern: Any, kind: Any, ref: Ref | None = None) -> Any:
         return _read_matcher(pattern, kind, ref)
     if get_origin(kind) is list:
         if not isinstance(pattern, list | tuple):
-            raise wrong(pattern, "a list, {length: …} or {contains: …}")
+            raise wrong(pattern, f"a list, {_BY_PART}")
         return _each([(index, item, get_args(kind)[0], ref) for index, item in enumerate(pattern)])
     value = converter.structure(pattern, kind)
     return Mention(value, ref) if ref and kind is str else value
@@ -97,7 +98,7 @@ def _read_matcher(pattern: Mapping[Any, Any], kind: Any, ref: Ref | None) -> dic
         (read,) = _each([(key, inner, int if matcher == "length" else get_args(kind)[0], ref)])
         return {matcher: read}
     if is_list or is_text:
-        raise wrong(pattern, f"{'a list' if is_list else 'text'}, {{length: …}} or {{contains: …}}")
+        raise wrong(pattern, f"{'a list' if is_list else 'text'}, {_BY_PART}")
     raise wrong(pattern, "true or false" if kind is bool else "a number, or {min: …, max: …}")
 
 

@@ -22,9 +22,9 @@ from ..values.errors import (
     KeyPath,
     Problem,
     ProblemsError,
+    declared_twice,
     note_problem,
     problem_of,
-    quoted,
 )
 from .set_up import set_up
 
@@ -107,9 +107,7 @@ def _dry_run(scenario: Scenario) -> tuple[Scenario, list[Problem]]:
     seen: set[str] = set()
     for index, trigger in enumerate(scenario.triggers):
         if trigger.id in seen:
-            problems.append(
-                Problem(("triggers", index), f"{quoted(trigger.id)} is declared twice.")
-            )
+            problems.append(declared_twice(trigger.id, "triggers", index))
         seen.add(trigger.id)
     resolved = evolve(
         scenario,

@@ -11,7 +11,17 @@ import attrs
 import cattrs
 
 from . import limits, scalars
-from .errors import EvenfallError, Problem, ProblemsError, closest, problem_of, quoted, suggesting
+from .errors import (
+    EvenfallError,
+    Problem,
+    ProblemsError,
+    closest,
+    declared_twice,
+    is_required,
+    problem_of,
+    quoted,
+    suggesting,
+)
 from .fields import DATA, ROSTER, TIME, WHOLE, Bounds, ClaimParts, Plain, Tidy, When, fold, nfc
 from .scalars import is_null, read_text, too_deep, too_large, wrong
 
@@ -154,7 +164,7 @@ def _class_hook(cls: type) -> Hook:
             elif needed or not (item is None or (type(item) is Plain and is_null(item))):
                 try:
                     if item is None and not _takes_null(kind):
-                        raise ProblemsError([Problem((), "is required.", of_key=True)])
+                        raise ProblemsError([is_required()])
                     given[name] = read(None if type(item) is Plain and not item else item, kind)
                 except ProblemsError as found:
                     given[name] = None
@@ -162,11 +172,7 @@ def _class_hook(cls: type) -> Hook:
         if not given.keys() >= required.keys():
             missing = (key for name, key in required.items() if name not in given)
             misspelt = {problem.suggestion for problem in problems}
-            problems += [
-                Problem((key,), "is required.", of_key=True)
-                for key in missing
-                if key not in misspelt
-            ]
+            problems += [is_required(key) for key in missing if key not in misspelt]
         if problems:
             raise ProblemsError(problems)
         try:
@@ -238,7 +244,7 @@ def _roster_hook(kind: Any) -> Hook:
             try:
                 name = structure_under(place, key, id_kind)
                 if name in declared:
-                    problems.append(Problem((place,), f"{quoted(name)} is declared twice."))
+                    problems.append(declared_twice(name, place))
                 declared[name] = structure_under(place, body, body_kind)
             except ProblemsError as found:
                 problems += found.problems

@@ -104,6 +104,14 @@ class Problem(NamedTuple):
         return f"{', '.join(words)}: {text}" if words else text
 
 
+def is_required(*path: str | int) -> Problem:
+    return Problem(path, "is required.", of_key=True)
+
+
+def declared_twice(name: str, *path: str | int) -> Problem:
+    return Problem(path, f"{quoted(name)} is declared twice.")
+
+
 class ProblemsError(Exception):
     """Carries every fault found so far up through nested input."""
 

@@ -89,9 +89,7 @@ def _id(text: str) -> str:
 def label(text: str) -> str:
     label = as_name(text)
     limits.at_most(limits.CLAIM_CHARS, len(label), "characters in a name")
-    if not label:
-        raise InvalidError("this cannot be blank.")
-    return label
+    return _content(label)
 
 
 def _door(text: str) -> str:

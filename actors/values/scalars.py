@@ -42,7 +42,7 @@ def too_large(text: str) -> ProblemsError:
 
 
 def too_deep() -> ProblemsError:
-    return too_large(f"is nested deeper than the limit of {limits.NESTING} levels.")
+    return too_large(limits.TOO_DEEP)
 
 
 def is_null(value: object) -> bool:

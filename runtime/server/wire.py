@@ -118,7 +118,7 @@ def decoded(message: bytes) -> Any:
         # .NET's default UTF-8 writer begins with a byte-order mark.
         return msgspec.json.decode(message.removeprefix(codecs.BOM_UTF8))
     except RecursionError:
-        raise TooLargeError(f"a message may nest {limits.NESTING} levels deep.") from None
+        raise TooLargeError(f"the message {limits.TOO_DEEP}") from None
     except (ValueError, msgspec.DecodeError) as error:
         raise InvalidError(f"the message is not JSON in UTF-8: {error}") from None
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from types import ModuleType
 
 from ...actors.state.hooks import HOOK_FAULTS, Hooks, users_traceback
-from ...actors.values.errors import HookFailedError, InvalidError, NotFoundError, quoted
+from ...actors.values.errors import HookFailedError, InvalidError, NotFoundError, quoted, suggesting
 
 _IMPORTING = threading.RLock()
 
@@ -50,10 +50,9 @@ def load_hooks(path: Path) -> Hooks:
     if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name that is too long.
         beside = path.parent.glob("*.py") if os.path.isdir(path.parent) else ()  # noqa: PTH112
         names = {other.stem: other.name for other in beside}
-        repair = "Its path is relative to the scenario file."
-        if meant := get_close_matches(path.stem, names, n=1):
-            repair = f"Did you mean {quoted(names[meant[0]])}?"
-        raise NotFoundError(f"there is no file {quoted(path.name)} in {path.parent}. {repair}")
+        meant = next((names[it] for it in get_close_matches(path.stem, names, n=1)), None)
+        repair = suggesting(meant, "Its path is relative to the scenario file.")
+        raise NotFoundError(f"there is no file {quoted(path.name)} in {path.parent}.{repair}")
     loader = SourceFileLoader(f"_evenfall_hooks_{path.stem}", str(path.resolve()))
     module = module_from_spec(ModuleSpec(loader.name, loader, origin=loader.path))
     module.__file__ = loader.path

@@ -11,13 +11,13 @@ from ...actors.values import limits
 from ...actors.values.errors import EvenfallError, InvalidError, TooLargeError, quoted
 from ...actors.values.fields import Plain, nfc
 from ...actors.values.scalars import is_null
-from .yaml_errors import ODD_SPACE, hint_for, lines_of, unreadable
+from .yaml_errors import IF_TEXT, ODD_SPACE, hint_for, lines_of, unreadable
 
 Line = int | str
 """A line of the file, or the setting that replaced it."""
 _SURROGATES = re.compile(r"(?<!\\)((?:\\\\)*)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.I)
 _ONLY_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
-_TOO_DEEP = f"this is nested deeper than the limit of {limits.NESTING} levels."
+_TOO_DEEP = f"this {limits.TOO_DEEP}"
 _PLAIN_TAGS = ("str", "int", "float", "bool", "seq", "map")
 _CORE_TAG = "tag:yaml.org,2002:"
 
@@ -80,9 +80,7 @@ class _Builder:
             return self._alias(event)
         if event.tag and event.tag.removeprefix(_CORE_TAG) not in _PLAIN_TAGS:
             tag = quoted(event.tag.replace(_CORE_TAG, "!!"))
-            raise self._fault(
-                event, f"YAML takes {tag} for a tag. If it is text, put it in quotes."
-            )
+            raise self._fault(event, f"YAML takes {tag} for a tag. {IF_TEXT}")
         if depth > limits.NESTING:
             raise self._fault(event, _TOO_DEEP, TooLargeError)
         value: Any
@@ -129,7 +127,7 @@ class _Builder:
             raise self._fault(
                 event,
                 f"YAML takes *{event.anchor} for an alias, and no &{event.anchor} ends before it. "
-                "If it is text, put it in quotes.",
+                + IF_TEXT,
             )
         value, values, characters = self._anchors[event.anchor]
         self._values += values - 1
@@ -150,7 +148,7 @@ class _Builder:
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             key, line = self._value(event, depth + 1), event.start_mark.line + 1
             if not isinstance(key, str):
-                raise self._fault(event, "a key must be text. If this is text, put it in quotes.")
+                raise self._fault(event, f"a key must be text. {IF_TEXT}")
             if type(key) is Plain and key[:1].isspace():
                 raise self._fault(event, ODD_SPACE)
             previous, value = value, self._value(next(self._events), depth + 1)

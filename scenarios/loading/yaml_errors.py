@@ -8,6 +8,7 @@ import yaml
 from ...actors.values.errors import InvalidError
 
 ODD_SPACE = "there is a no-break or wide space here, which YAML takes for a letter. Retype it."
+IF_TEXT = "If it is text, put it in quotes."
 _ODD = "[\xa0\u2000-\u200b\u202f\u3000]"
 _QUOTE = "Put the whole text in quotes."
 _BY_LINE = (
