@@ -53,8 +53,8 @@ def _declaration(path: KeyPath) -> KeyPath:
 
 def _to_leave_out(data: Any, fault: Problem) -> KeyPath:
     """The least that must go. Nothing, if the rest could not be judged without it."""
-    about = {fold(str(step)) for step in fault.path[-1:]}
-    about.update([fault.suggestion] if fault.of_key and fault.suggestion else ())
+    keys = (*fault.path[-1:], fault.suggestion if fault.names_key else None)
+    about = {fold(str(key)) for key in keys if key}
     if fault.kind == "too_large" or about & {"vocabulary", "hooks"}:
         return ()
     declaration = _declaration(fault.path)

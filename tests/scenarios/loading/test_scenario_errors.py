@@ -303,3 +303,15 @@ def speak(me):
     def test_hooks_given_in_python_stand_in_for_the_file(self):
         tale = save("tale.yaml", self.TALE)
         assert evenfall.load_scenario(tale, hooks=evenfall.Hooks()).ticks == 1
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        {"characters": ["ann"], "vocabulry": "open", "facts": ["key in well"]},
+        {"characters": {"ann": {}, "crew": {"tpye": "group", "members": ["ann"]}}},
+    ],
+)
+def test_a_misspelt_key_is_not_blamed_for_what_its_default_forbids(story):
+    (fault,) = str(refusal(story)).splitlines()
+    assert "is not a known key" in fault
