@@ -5,6 +5,7 @@ in a project without stories, pays only for what it uses.
 """
 
 import importlib as _importlib
+import sys as _sys
 import typing as _typing
 
 if _typing.TYPE_CHECKING:
@@ -175,7 +176,18 @@ else:
         if name not in _HOMES:
             raise AttributeError(f"module 'evenfall' has no attribute {name!r}")
         globals()[name] = getattr(_importlib.import_module(f".{_HOMES[name]}", __name__), name)
+        _adopt_classes()
         return globals()[name]
+
+    def _adopt_classes() -> None:
+        """Make this the module of every public class loaded so far, asked for or not.
+
+        A pickle names that module, and so outlives a move of the class.
+        """
+        for name, home in _HOMES.items():
+            value = getattr(_sys.modules.get(f"{__name__}.{home}"), name, None)
+            if isinstance(value, type):
+                value.__module__ = __name__
 
     def __dir__() -> list[str]:
         return __all__

@@ -1,0 +1,53 @@
+"""What a game's own save file can keep, and what it is told of the rest."""
+
+import inspect
+import pickle
+import pickletools
+import subprocess
+import sys
+import typing
+
+import pytest
+
+import evenfall
+
+STORY = {"characters": ["ann", "bo"], "vocabulary": "open", "ticks": 1}
+FIRST_USE = f"""
+import pickle, sys, evenfall
+
+assert "trio" not in sys.modules
+story = {STORY} | dict(
+    facts=[dict(claim="key in well", known_by=["ann"])],
+    expect=[dict(holds=dict(holder="bo", claim="key in well"))],
+)
+with evenfall.start(story, process=sys.argv[1] == "process") as world:
+    kept = [world.tell("ann", "bo", "key in well").result(), world.retire("cy").exception()]
+    kept += [world.poll(), world.context("bo"), world.holdings("bo"), world.snapshot()]
+if sys.argv[1] == "batch":
+    kept = [evenfall.run_batch(story, seeds=2, jobs=2)]
+sys.stdout.buffer.write(pickle.dumps(kept, protocol=2))
+"""
+
+
+def python(*arguments, given=b""):
+    done = subprocess.run([sys.executable, "-c", *arguments], input=given, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stdout
+
+
+def test_every_public_class_belongs_to_evenfall_and_its_types_still_resolve():
+    classes = list(filter(inspect.isclass, (getattr(evenfall, it) for it in evenfall.__all__)))
+    assert {it.__module__ for it in classes} == {"evenfall"}
+    for it in classes:
+        assert pickle.loads(pickle.dumps(it)) is it
+        assert typing.get_type_hints(it).keys() >= inspect.get_annotations(it).keys()
+
+
+@pytest.mark.parametrize("way", ["thread", "process", "batch"])
+def test_a_result_whose_class_nobody_asked_for_is_pickled_by_its_public_name(way):
+    saved = python(FIRST_USE, way)
+    named = {name for op, name, _ in pickletools.genops(saved) if op.name == "GLOBAL"}
+    assert {it.split()[0] for it in named if it.startswith("evenfall")} == {"evenfall"}, named
+    loading = "import pickle, sys; print(type(pickle.load(sys.stdin.buffer)[0]).__name__)"
+    first = b"BatchResults" if way == "batch" else b"TellResult"
+    assert python(loading, given=saved).strip() == first
