@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+from ..values.unsaveable import Unsaveable
 from .base import Awaits, Offers, Operation, ReadOperation
 
 
@@ -37,7 +38,7 @@ def described(
     return method
 
 
-class Front(Offers):
+class Front(Offers, Unsaveable):
     """A subclass of `Reads` or `Writes` gets a method for each operation, which calls its own
     `_read(operation, request)` or `_write(operation, request)`."""
 

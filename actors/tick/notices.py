@@ -11,6 +11,7 @@ from ..operations.why import HoldingChange, change_name
 from ..state.clock_state import Ticked
 from ..state.holding_records import HoldingEnded, HoldingSet, TellingDismissed
 from ..state.log import CLOCK, STAGE, Entry, Fired, Skipped
+from ..values.unsaveable import Unsaveable
 
 NoticeKind = Literal["tick", "event", "trigger", "belief", "skipped", "rewind", "lagged"]
 KINDS: frozenset[NoticeKind] = frozenset(get_args(NoticeKind))
@@ -98,7 +99,7 @@ def notices_of(
         yield Notice("tick", tick, bookmark)
 
 
-class Backlog:
+class Backlog(Unsaveable):
     """One subscriber's unread notices. It is not locked: its owner sees to that."""
 
     def __init__(self) -> None:

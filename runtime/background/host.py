@@ -16,6 +16,7 @@ from ...actors.mailbox import closed
 from ...actors.storage.moments import Moment
 from ...actors.tick.notices import Backlog, Notice
 from ...actors.values.errors import StaleError, StorageError
+from ...actors.values.unsaveable import Unsaveable
 from .dispatcher import Order
 from .frame_gate import FrameGate
 
@@ -25,7 +26,7 @@ GRACE_S = 3.0
 _log = logging.getLogger("evenfall")
 
 
-class Pending(Future[T]):
+class Pending(Future[T], Unsaveable):
     """Cannot be cancelled, may be waited for within a frame, and runs no callback in the world."""
 
     def __init__(self, host: "Host") -> None:

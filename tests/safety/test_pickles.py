@@ -1,5 +1,6 @@
 """What a game's own save file can keep, and what it is told of the rest."""
 
+import copy
 import inspect
 import pickle
 import pickletools
@@ -51,3 +52,31 @@ def test_a_result_whose_class_nobody_asked_for_is_pickled_by_its_public_name(way
     loading = "import pickle, sys; print(type(pickle.load(sys.stdin.buffer)[0]).__name__)"
     first = b"BatchResults" if way == "batch" else b"TellResult"
     assert python(loading, given=saved).strip() == first
+
+
+def refuse_to_be_saved(*parts):
+    for part in parts:
+        for save in (pickle.dumps, copy.deepcopy):
+            with pytest.raises(TypeError, match="Save a bookmark instead"):
+                save({"gold": 12, "story": part})
+        assert type(copy.copy(part)) is type(part)
+
+
+@pytest.mark.parametrize("process", [False, True])
+def test_a_background_world_and_its_futures_say_to_save_a_bookmark(process):
+    with evenfall.start(STORY, process=process) as world:
+        night = world.advance()
+        refuse_to_be_saved(world, night)
+        assert pickle.loads(pickle.dumps(night.result())) == night.result()
+    refuse_to_be_saved(world, night)
+
+
+async def test_a_world_under_trio_and_its_subscription_say_to_save_a_bookmark():
+    async with evenfall.open_world(STORY) as world:
+        with world.subscribe() as notices:
+            refuse_to_be_saved(world, notices)
+
+
+def test_a_finished_run_and_a_saved_world_say_to_save_a_bookmark(db):
+    with evenfall.run(STORY, db) as result, evenfall.read_world(db) as saved:
+        refuse_to_be_saved(result, saved)
