@@ -12,7 +12,17 @@ from ...actors.values.errors import EvenfallError, InvalidError, TooLargeError
 from ..engine import Answer, Engine
 from ..world import World, engine_of, wanted_kinds
 from .client_queue import ClientQueue
-from .wire import METHODS, Method, SubscribeRequest, decoded, error_info, method_named
+from .skim import Skim
+from .wire import (
+    ARRAY_REPLY_BYTES,
+    METHODS,
+    Method,
+    SubscribeRequest,
+    decoded,
+    error_info,
+    method_named,
+    too_long,
+)
 
 PARSE_ERROR, INVALID_REQUEST, NO_METHOD, WORLD_ERROR = -32700, -32600, -32601, -32000
 _CODES = {"invalid": -32602, "internal": -32603}
@@ -21,8 +31,6 @@ _FORM = 'a request is {"jsonrpc": "2.0", "id": 1, "method": "status", "params": 
 WAITING_WRITES = 1024
 WAITING_BYTES = 2 * limits.MESSAGE_BYTES
 """A client with this much unanswered, or this much unread, is not listened to for a while."""
-ARRAY_REPLY_BYTES = 4 * limits.MESSAGE_BYTES
-"""The replies to an array go as one message, so they cannot wait for the client to read."""
 _TURN_S = 0.002
 
 
@@ -31,6 +39,10 @@ def _failure(request_id: object, error: BaseException, code: int | None = None) 
     code = code or _CODES.get(info.kind, WORLD_ERROR)
     body = {"code": code, "message": info.message, "data": {"kind": info.kind}}
     return encode({"jsonrpc": "2.0", "id": request_id, "error": body})
+
+
+def _array(replies: list[bytes]) -> bytes:
+    return b"[%b]" % b",".join(replies)
 
 
 def _notification(notice: dict[str, Any]) -> bytes:
@@ -51,24 +63,28 @@ class Conversation:
         self.outbox = ClientQueue(self._engine, _notification)
         self.replies_due = 0
 
-    async def receive(self, message: bytes) -> None:
-        """Waits while the client is too far ahead of the world, or behind with its reading."""
+    async def receive(self, message: bytes | Skim) -> None:
+        """Waits while the client is too far ahead of the world, or behind with its reading.
+
+        A message that was too long to keep comes as its `Skim`.
+        """
         await self.outbox.changes.until(
             lambda: max(self._waiting_bytes, self.outbox.reply_bytes) < WAITING_BYTES
         )
         await self._take_turn()
+        if isinstance(message, Skim):
+            await self._refuse(message, too_long())
+            return
         try:
             data = decoded(message)
+            if isinstance(data, list) and len(data) > limits.LIST_ITEMS:
+                raise TooLargeError(f"a message may hold {limits.LIST_ITEMS:,} requests.")
         except EvenfallError as error:
-            code = PARSE_ERROR if error.kind == "invalid" else INVALID_REQUEST
-            self.outbox.put(_failure(None, error, code))
+            await (skim := Skim()).read(message)
+            await self._refuse(skim, error)
             return
         is_array = isinstance(data, list) and bool(data)
         requests = data if is_array else [data]
-        if len(requests) > limits.LIST_ITEMS:
-            many = TooLargeError(f"a message may hold {limits.LIST_ITEMS:,} requests.")
-            self.outbox.put(_failure(None, many, INVALID_REQUEST))
-            return
 
         replies: list[bytes] = []
         left, reply_bytes, size = len(requests), 0, len(message)
@@ -85,7 +101,7 @@ class Conversation:
                 self._waiting_bytes -= size
                 self.replies_due -= is_due
                 if replies:
-                    self.outbox.put(b"[%b]" % b",".join(replies) if is_array else replies[0])
+                    self.outbox.put(_array(replies) if is_array else replies[0])
             self.outbox.changes.announce()
 
         self._waiting_bytes += size
@@ -100,6 +116,16 @@ class Conversation:
         """Wait until everything received has been answered, and close the outbox."""
         await self.outbox.changes.until(lambda: not self._waiting)
         self.outbox.close()
+
+    async def _refuse(self, skim: Skim, error: EvenfallError) -> None:
+        """None of the message is carried out, and each id in it is told so."""
+        code = PARSE_ERROR if error.kind == "invalid" else INVALID_REQUEST
+        replies = []
+        for request_id in skim.ids or (None,):
+            await self._take_turn()
+            replies.append(_failure(request_id, error, code))
+        for reply in [_array(replies)] if skim.is_array and skim.ids else replies:
+            self.outbox.put(reply)
 
     async def _take_turn(self) -> None:
         """A checkpoint costs more than most reads, but a flood must not starve others."""

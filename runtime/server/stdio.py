@@ -16,6 +16,7 @@ from ...actors.values import limits
 from ..world import World
 from .client_queue import Changes
 from .jsonrpc import Conversation
+from .skim import Skim
 from .wire import GRACE_S
 
 PATIENCE_S = 5.0
@@ -55,9 +56,10 @@ class _Input:
     def stop(self) -> None:
         self._reading.cancel()
 
-    async def lines(self) -> AsyncGenerator[bytes, None]:
-        """Of a line that is too long, only enough is kept to show that it is."""
+    async def lines(self) -> AsyncGenerator[bytes | Skim, None]:
+        """Of a line that is too long, only its ids are kept."""
         line = bytearray()
+        skim: Skim | None = None
         while True:
             await self._changes.until(lambda: self._unread or self.ended.is_set())
             if not self._unread:
@@ -67,10 +69,17 @@ class _Input:
             self._changes.announce()
             for last_part in whole:
                 message, line = bytes(line + last_part).removesuffix(b"\r"), bytearray()
-                if message.removeprefix(codecs.BOM_UTF8).strip():
+                if skim:
+                    await skim.read(message)
+                    yield skim
+                    skim = None
+                elif message.removeprefix(codecs.BOM_UTF8).strip():
                     yield message
-            if len(line) <= limits.MESSAGE_BYTES + len(b"\r"):
-                line += rest
+            line += rest
+            if skim or len(line) > limits.MESSAGE_BYTES + len(b"\r"):
+                skim = skim or Skim()
+                await skim.read(bytes(line))
+                line.clear()
 
 
 class _Output:

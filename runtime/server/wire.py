@@ -3,6 +3,7 @@
 import codecs
 import inspect
 import logging
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, NamedTuple
 
@@ -21,6 +22,8 @@ from ..engine import Answer, Engine
 
 GRACE_S = 2.0
 """How long a service that has been told to stop goes on with what it has received."""
+ARRAY_REPLY_BYTES = 4 * limits.MESSAGE_BYTES
+"""The replies to an array go as one message, so they cannot wait for the client to read."""
 STATUS = {
     "invalid": 400,
     "unauthorized": 401,
@@ -120,7 +123,9 @@ def decoded(message: bytes) -> Any:
     except RecursionError:
         raise TooLargeError(f"the message {limits.TOO_DEEP}") from None
     except (ValueError, msgspec.DecodeError) as error:
-        raise InvalidError(f"the message is not JSON in UTF-8: {error}") from None
+        is_cut = re.search("surrogate|utf-8", str(error), re.I)
+        repair = ". If text was shortened, cut it between whole characters." if is_cut else ""
+        raise InvalidError(f"the message is not JSON in UTF-8: {error}{repair}") from None
 
 
 def error_info(error: BaseException) -> ErrorInfo:
