@@ -84,7 +84,7 @@ if _typing.TYPE_CHECKING:
     )
     from .actors.tick.hook_me import Me as Me, Now as Now
     from .actors.tick.hook_world import PhaseWorld as PhaseWorld, WorldView as WorldView
-    from .actors.tick.notices import Notice as Notice
+    from .actors.tick.notices import AnyNotice as _AnyNotice
     from .actors.values.errors import (
         ConflictError as ConflictError,
         EvenfallError as EvenfallError,
@@ -118,6 +118,8 @@ if _typing.TYPE_CHECKING:
     from .scenarios.reports.world_page import write_report as write_report
     from .scenarios.run import RunResult as RunResult, run as run
     from .scenarios.start import start as start
+
+    Notice: _typing.TypeAlias = _AnyNotice
 else:
     _NAMES = {
         "actors.definition.scenario": ("Scenario"),

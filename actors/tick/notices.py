@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Container, Iterable, Iterator
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from attrs import frozen
 
@@ -17,13 +17,6 @@ NoticeKind = Literal["tick", "event", "trigger", "belief", "skipped", "rewind", 
 KINDS: frozenset[NoticeKind] = frozenset(get_args(NoticeKind))
 BACKLOG = 10_000
 """How many notices a subscriber may fall behind before the oldest are dropped."""
-_FIELDS = {
-    "event": ("event",),
-    "trigger": ("trigger", "phase"),
-    "belief": ("holder", "claim", "change"),
-    "skipped": ("origin", "beat", "trigger", "character", "operation", "error", "reason"),
-    "lagged": ("dropped",),
-}
 
 
 @frozen
@@ -52,9 +45,66 @@ class Notice:
     dropped: int | None = None
 
 
+# Each kind's own fields, for type checkers and the wire. Every notice is made as a plain `Notice`.
+@frozen(kw_only=True)
+class EventNotice(Notice):
+    kind: Literal["event"]
+    event: Event
+
+
+@frozen(kw_only=True)
+class BeliefNotice(Notice):
+    kind: Literal["belief"]
+    holder: str
+    claim: str
+    change: HoldingChange
+
+
+@frozen(kw_only=True)
+class TriggerNotice(Notice):
+    kind: Literal["trigger"]
+    trigger: str
+    phase: str | None
+
+
+@frozen(kw_only=True)
+class SkippedNotice(Notice):
+    kind: Literal["skipped"]
+    origin: str
+    beat: int | None
+    trigger: str | None
+    character: str | None
+    operation: str
+    error: str
+    reason: str
+
+
+@frozen(kw_only=True)
+class LaggedNotice(Notice):
+    kind: Literal["lagged"]
+    dropped: int
+
+
+@frozen(kw_only=True)
+class BareNotice(Notice):
+    kind: Literal["tick", "rewind"]
+
+
+_Union = EventNotice | BeliefNotice | TriggerNotice | SkippedNotice | LaggedNotice | BareNotice
+_FIELDS = {
+    kind: dict.fromkeys(("kind", "tick", "bookmark", *shape.__annotations__))
+    for shape in get_args(_Union)
+    for kind in get_args(shape.__annotations__["kind"])
+}
+if TYPE_CHECKING:
+    AnyNotice = _Union
+    """What users are given: to a type checker `evenfall.Notice` is this, and narrows by `kind`."""
+else:
+    AnyNotice = Notice
+
+
 def on_the_wire(notice: Notice) -> dict[str, Any]:
-    names = ("kind", "tick", "bookmark", *_FIELDS.get(notice.kind, ()))
-    return {name: getattr(notice, name) for name in names}
+    return {name: getattr(notice, name) for name in _FIELDS[notice.kind]}
 
 
 def skip_notice(note: Skipped, tick: int, bookmark: str) -> Notice:

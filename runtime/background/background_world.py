@@ -3,11 +3,11 @@
 import weakref
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from ...actors.operations.base import Call, Defers, Operation, ReadOperation, WriteOperation
 from ...actors.operations.table import Reads, Writes
-from ...actors.tick.notices import Notice
+from ...actors.tick.notices import AnyNotice
 from ...actors.values.convert import convert_field
 from ...actors.values.fields import When
 from ..auto_advance import checked_rate
@@ -39,9 +39,9 @@ class BackgroundWorld(Defers, Reads, Writes):
     def _write(self, operation: WriteOperation[..., Any], request: Any) -> Future[Any]:
         return self._host.submit(Call(operation, request))
 
-    def poll(self) -> list[Notice]:
+    def poll(self) -> list[AnyNotice]:
         """The notices since the last poll, oldest first. It never waits."""
-        return self._host.poll()
+        return cast("list[AnyNotice]", self._host.poll())
 
     def frame(self) -> AbstractContextManager[None]:
         """Within this `with` block the world keeps off the GIL. Leave the frame's sleep outside."""

@@ -27,7 +27,7 @@ command.load()()
 """
 GAME = """
 from concurrent.futures import Future
-from typing import assert_type
+from typing import assert_never, assert_type
 
 import evenfall
 
@@ -54,6 +54,34 @@ with evenfall.start("hollow-pines") as game:
     assert_type(game.advance(), Future[evenfall.AdvanceResult])
     assert_type(game.holds("nell", "code").confidence, float | None)
     game.advance().tick  # misuse
+    for notice in game.poll():
+        assert_type(notice.holder, str | None)
+        notice.holder.title()  # misuse
+        if notice.kind == "belief":
+            assert_type(notice.holder, str)
+        elif notice.kind == "beleif":  # misuse
+            pass
+
+def show(notice: evenfall.Notice) -> str:
+    match notice.kind:
+        case "event":
+            return notice.event.type
+        case "belief":
+            notice.claim = ""  # misuse
+            return notice.claim
+        case "trigger":
+            return notice.trigger
+        case "skipped":
+            return notice.reason
+        case "lagged":
+            return "." * notice.dropped
+        case "tick" | "rewind":
+            return notice.bookmark
+        case _:
+            assert_never(notice)
+
+def show_all(things: list[object]) -> list[str]:
+    return [show(it) for it in [*things, *game.poll()] if isinstance(it, evenfall.Notice)]
 
 assert_type(evenfall.run("hollow-pines").status().digest, str)
 evenfall.run("hollow-pines").status().tic  # misuse
