@@ -257,14 +257,14 @@ def _roster_hook(kind: Any) -> Hook:
     return hook
 
 
-def _literal_hook(kind: Any) -> Hook:
+def _literal_hook(kind: Any, besides: str = "") -> Hook:
     choices = {fold(choice): choice for choice in get_args(kind)}
 
     def hook(value: Any, _: Any) -> Any:
         if isinstance(value, str) and (choice := choices.get(value) or choices.get(fold(value))):
             return choice
         meant = closest(value, choices.values()) if isinstance(value, str) else None
-        raise wrong(value, f"one of {', '.join(choices.values())}", meant=meant)
+        raise wrong(value, f"{besides}one of {', '.join(choices.values())}", meant=meant)
 
     return hook
 
@@ -284,10 +284,14 @@ def _union_hook(kind: Any) -> Hook:
     for_list = first(_of(Sequence)) or default
     for_number = first(lambda member: member in (int, float)) or default
     for_text = first(lambda member: member is str or get_origin(member) is Literal) or default
+    is_number_or_word = get_origin(for_text[1]) is Literal and bare(for_number[1]) in (int, float)
+    if is_number_or_word:
+        for_text = (_literal_hook(for_text[1], "a number or "), None)
 
     def hook(value: Any, _: Any) -> Any:
         if type(value) is str:
-            read, member = for_text
+            is_number = is_number_or_word and scalars.is_quoted_number(value)
+            read, member = for_number if is_number else for_text
         elif nullable and is_null(value):
             return None
         elif isinstance(value, str):

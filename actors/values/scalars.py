@@ -13,6 +13,8 @@ from .times import to_ms
 
 _INTEGER = re.compile(r"[-+]?[0-9]{1,300}")
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_OTHER_NUMBER = re.compile(r"[-+]?(0[xob][0-9a-fA-F_]+|[0-9][0-9.]*[_:][0-9_:.]*)")
+"""What else YAML calls a number: `0x1f`, `1_0`, and `1:30` for ninety."""
 _LEADING_ZERO = re.compile(r"[-+]?0[0-9]")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 NULLS = frozenset({"", "~", "null", "Null", "NULL"})
@@ -67,10 +69,16 @@ def read_text(value: object, _: object = None) -> str:
         raise wrong(value, "whole Unicode characters", " It has half a surrogate pair.") from None
 
 
+def is_quoted_number(value: object) -> bool:
+    return type(value) is str and bool(_NUMBER.fullmatch(value))
+
+
 def _repair(value: object) -> str:
-    reads = type(value) is str and (_NUMBER.fullmatch(value) or value.lower() in _TRUTHS)
+    reads = is_quoted_number(value) or (type(value) is str and value.lower() in _TRUTHS)
     if isinstance(value, str) and re.fullmatch(r"[0-9.]+ ?(sec|min|h|day)[a-z]*", value):
         return " Give a bare number: times are in seconds, and a curve's in ticks."
+    if type(value) is Plain and _OTHER_NUMBER.fullmatch(value):
+        return " Write it in plain decimal digits."
     return " Leave out the quotes." if reads else ""
 
 
@@ -116,7 +124,8 @@ def read_time(value: object, _: object = None) -> int:
     try:
         return to_ms(int(value) if type(value) is Plain and _INTEGER.fullmatch(value) else value)
     except ValueError:
-        raise wrong(value, "a time such as 2025-01-02T00:00:00Z, or epoch milliseconds") from None
+        wanted = "a time such as 2025-01-02T00:00:00Z, or epoch milliseconds"
+        raise wrong(value, wanted, _repair(value) if is_quoted_number(value) else "") from None
 
 
 def resolved(scalar: Plain) -> Any:

@@ -18,7 +18,9 @@ Line = int | str
 _SURROGATES = re.compile(r"(?<!\\)((?:\\\\)*)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.I)
 _ONLY_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _TOO_DEEP = f"this {limits.TOO_DEEP}"
-_PLAIN_TAGS = ("str", "int", "float", "bool", "seq", "map")
+_TYPING_TAGS = ("int", "float", "bool", "null", "timestamp", "merge")
+"""They say that a scalar is not text, even in quotes. Its field still decides what it is."""
+_TAGS = ("", "str", "seq", "map", "set", *_TYPING_TAGS)
 _CORE_TAG = "tag:yaml.org,2002:"
 
 
@@ -78,14 +80,15 @@ class _Builder:
         self._values += 1
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event)
-        if event.tag and event.tag.removeprefix(_CORE_TAG) not in _PLAIN_TAGS:
-            tag = quoted(event.tag.replace(_CORE_TAG, "!!"))
-            raise self._fault(event, f"YAML takes {tag} for a tag. {IF_TEXT}")
+        if (tag := (event.tag or "").removeprefix(_CORE_TAG)) not in _TAGS:
+            shown = quoted(event.tag.replace(_CORE_TAG, "!!"))
+            fault = f"YAML takes {shown} for a tag, which a scenario has no use for. Remove it."
+            raise self._fault(event, f"{fault} {IF_TEXT}")
         if depth > limits.NESTING:
             raise self._fault(event, _TOO_DEEP, TooLargeError)
         value: Any
         if isinstance(event, yaml.ScalarEvent):
-            value = self._scalar(event)
+            value = self._scalar(event, tag)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = self._list(depth)
         else:
@@ -99,11 +102,11 @@ class _Builder:
             )
         return value
 
-    def _scalar(self, event: Any) -> str | None:
+    def _scalar(self, event: Any, tag: str) -> str | None:
         text = nfc(event.value)
         self._characters += len(text)
-        if event.style or event.tag == f"{_CORE_TAG}str":
-            return text
+        if event.style or tag == "str":
+            return Plain(text) if tag in _TYPING_TAGS else text
         if text[-1:].isalpha() and re.match(r" #\d+\b", self._after(event, 12)):
             self._slip(
                 event,

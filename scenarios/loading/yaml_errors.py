@@ -5,12 +5,14 @@ import re
 
 import yaml
 
-from ...actors.values.errors import InvalidError
+from ...actors.values.errors import InvalidError, quoted
 
 ODD_SPACE = "there is a no-break or wide space here, which YAML takes for a letter. Retype it."
 IF_TEXT = "If it is text, put it in quotes."
 _ODD = "[\xa0\u2000-\u200b\u202f\u3000]"
 _QUOTE = "Put the whole text in quotes."
+_ANCHOR = re.compile(r"[&*][^\s*,\[\]{}]+(?![^\s,\]}])")
+"""YAML allows nearly any name for an anchor, but the parser does not. `*sigh*` is meant as text."""
 _BY_LINE = (
     (r"[ -]*\t", "YAML is indented with spaces, and this line has a tab."),
     (r"\s*```", "``` is Markdown, and no part of a scenario. Remove this line."),
@@ -23,6 +25,9 @@ _BY_COMPLAINT = (
      "If it is a key, line it up with the others."),
     (r"scanning an alias", f"text that starts with * reads as an alias. {_QUOTE}"),
     (r"scanning an anchor", f"text that starts with & reads as an anchor. {_QUOTE}"),
+    (r"directive|incompatible YAML", "a scenario needs no line that starts with %. Remove it."),
+    (r"<document start>", "the scenario has ended before this line. Remove any `...` above it, "
+     "and look at the indentation and the brackets."),
     (r"a tag|tag handle", f"text that starts with ! reads as a tag. {_QUOTE}"),
     (r"cannot start any token", f"text cannot start with @, % or `. {_QUOTE}"),
     (r"escape code", "this \\u escape is not a whole character."),
@@ -73,6 +78,10 @@ def hint_for(text: str, name: str, error: yaml.MarkedYAMLError) -> str:
         for pattern, hint in _BY_LINE:
             if re.match(pattern, lines[suspect]):
                 return f"{name}:{suspect + 1}: {hint}"
+    at_anchor = opened and re.search("scanning an (anchor|alias)", said)
+    if opened and at_anchor and (anchor := _ANCHOR.match(lines[line], opened.column)):
+        fault = f"the name in {quoted(anchor[0])} may have only A to Z, digits, - and _. Rename it."
+        return f"{name}:{line + 1}: {fault} {IF_TEXT}"
     hints = (hint for pattern, hint in _BY_COMPLAINT if re.search(pattern, said))
     hint = next(hints, "this is not YAML.")
     if opened and "flow" in said and opened.line < line:

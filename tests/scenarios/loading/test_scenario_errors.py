@@ -315,3 +315,35 @@ def speak(me):
 def test_a_misspelt_key_is_not_blamed_for_what_its_default_forbids(story):
     (fault,) = str(refusal(story)).splitlines()
     assert "is not a known key" in fault
+
+
+WHEN = "expect: [{when: %s, status: {}, is: {tick: 1}}]"
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("params: {a: &größe 1, b: *größe}", "'&größe' may have only A to Z"),
+        ("params:\n  é: &ü\n    b: 1", "'&ü' may have only A to Z"),
+        ("name: *v1.2", "'*v1.2' may have only A to Z"),
+        ("name: *übel*", "Put the whole text in quotes."),
+        ("name: !!binary aGk=", "no use for. Remove it."),
+        ("params: !include more.yaml", "no use for. Remove it."),
+        (WHEN % "'1'", "Leave out the quotes."),
+        (WHEN % "soon", "a number or one of end,"),
+        ("start: '1735689600000'", "Leave out the quotes."),
+        ("ticks: 0x10", "plain decimal digits"),
+        ("seconds_per_tick: 1:30", "plain decimal digits"),
+        ("...\nticks: 3", "Remove any `...`"),
+        ("%YAML 1.3\n---", "starts with %"),
+    ],
+)
+def test_yaml_that_a_scenario_cannot_have_gets_advice_that_fits(text, advice):
+    assert advice in str(refusal(save("tale.yaml", f"characters: [ann]\n{text}\n")))
+
+
+@pytest.mark.parametrize(
+    ("text", "name"), [("Door # 2", "Door"), ("Door #two", "Door"), ("'Door #2'", "Door #2")]
+)
+def test_a_hash_after_a_space_starts_a_comment_outside_quotes(text, name):
+    assert evenfall.load_scenario(save("t.yaml", f"characters: [a]\nname: {text}")).name == name

@@ -58,6 +58,12 @@ VARIANTS = {
     "merged.yaml": STORY.replace("{type: secondary,", "{<<: &out {space: yard}, type: secondary,")
     .replace("space: yard, count", "count")
     .replace("{type: user, space: yard}", "{<<: *out, type: user}"),
+    "tagged.yaml": STORY.replace("start: 2031", "start: !!timestamp 2031")
+    .replace("ticks: 8", "ticks: !!int '8'")
+    .replace("hook_timeout: 60", "hooks: !!null ''")
+    .replace("[key, sack, wheel]", "!!set {key, sack, wheel}")
+    .replace("{type: user,", "{!!merge <<: {type: user},"),
+    "canonical.yaml": yaml.safe_dump(yaml.safe_load(STORY), sort_keys=False, canonical=True),
     "dumped.yaml": yaml.safe_dump(DATA, sort_keys=False),
     "compact.json": json.dumps(DATA, separators=(",", ":")),
     "tabs.json": "\t" + json.dumps(DATA, indent="\t", ensure_ascii=False),
