@@ -1,21 +1,39 @@
 """Warnings: what is valid in a scenario, but probably not what its writer meant."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from ...actors.definition.scenario import Scenario
+from ...actors.operations.facts import FactEntry, RetractRequest
+from ...actors.operations.holdings_write import CommitRequest, WitnessRequest
 from ...actors.operations.table import Reads
 from ...actors.rules.conditions import Condition, EventCount, InPhase, TimeElapsed
+from ...actors.state.claim_text import parse_claim
+from ...actors.state.claims import Claim
+from ...actors.state.stage import Stage
 from ...actors.tick.dry_run import later_writes
-from ...actors.values.errors import KeyPath, did_you_mean, quoted
+from ...actors.values.errors import EvenfallError, KeyPath, did_you_mean, quoted
 from ...actors.values.fields import RESERVED_EVENTS, spellings
+from .key_paths import follow
+from .lint_behaviours import idle_behaviours
+from .lint_curves import stalled_fades
+from .load import ScenarioSource
 
 Warned = tuple[KeyPath, str]
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "week": 7 * 86400}
 
 
 def warnings_of(story: Scenario) -> list[str]:
-    found = (*_past_the_end(story), *_misspelt(story), *_length_of_a_tick(story))
+    assert story.declared
+    found = (
+        *_past_the_end(story),
+        *_misspelt(story),
+        *_length_of_a_tick(story),
+        *stalled_fades(story),
+        *idle_behaviours(story, story.declared),
+        *_overturned_facts(story, story.declared),
+    )
     return [f"{story.origin.place(*path)}: warning: {text}" for path, text in found]
 
 
@@ -70,3 +88,34 @@ def _length_of_a_tick(story: Scenario) -> Iterator[Warned]:
     if meant and is_timed and story.seconds_per_tick == 86400:
         fault = "timescale only names a tick, which still lasts a day"
         yield ("timescale",), f"{fault}. Add `seconds_per_tick: {meant}`."
+
+
+def _overturned_facts(story: Scenario, stage: Stage) -> Iterator[Warned]:
+    """Only what was declared a fact counts: one sight after another is the story moving on."""
+    facts: dict[str, list[Claim]] = {}
+
+    def overturn(claim: Claim) -> list[Claim]:
+        peers = facts.get(claim.topic, [])
+        facts[claim.topic] = [it for it in peers if not it.conflicts(claim)]
+        return [it for it in peers if it.conflicts(claim)]
+
+    def declare(entries: Sequence[FactEntry]) -> None:
+        for entry in entries:
+            if entry.visibility != "rumor" and (given := entry.claim or entry.id):
+                with suppress(EvenfallError):  # A beat may be one that the world will refuse.
+                    overturn(claim := parse_claim(stage, given))
+                    facts[claim.topic].append(claim)
+
+    assert isinstance(story.origin, ScenarioSource)
+    declare(story.facts)
+    for path, request in later_writes(story):
+        if isinstance(request, CommitRequest):
+            declare(request.facts)
+        elif isinstance(request, RetractRequest):
+            overturn(parse_claim(stage, request.claim).negated())
+        elif isinstance(request, WitnessRequest) and request.canon:
+            is_meant = len(follow(story.origin.data, (*path, "canon"))[0]) > len(path)
+            ended = [it for given in request.claims for it in overturn(parse_claim(stage, given))]
+            if ended and not is_meant:
+                fault = f"what is seen becomes true, and ends the fact {quoted(ended[0].text)}"
+                yield path, f"{fault}. Add `canon: false` if it only seems so, or `canon: true`."
