@@ -14,7 +14,11 @@ NESTING = 64
 CAST = 100_000
 HOLDINGS_PER_WRITE = 250_000
 THINKS_DEPTH = 6
-TOO_DEEP = f"is nested deeper than the limit of {NESTING} levels."
+
+
+def is_too_deep() -> str:
+    """The end of a sentence about some input."""
+    return f"is nested deeper than the limit of {NESTING} levels."
 
 
 def at_most(most: int, count: int, what: str, repair: str = "") -> None:

@@ -44,7 +44,7 @@ def too_large(text: str) -> ProblemsError:
 
 
 def too_deep() -> ProblemsError:
-    return too_large(limits.TOO_DEEP)
+    return too_large(limits.is_too_deep())
 
 
 def is_null(value: object) -> bool:

@@ -121,7 +121,7 @@ def decoded(message: bytes) -> Any:
         # .NET's default UTF-8 writer begins with a byte-order mark.
         return msgspec.json.decode(message.removeprefix(codecs.BOM_UTF8))
     except RecursionError:
-        raise TooLargeError(f"the message {limits.TOO_DEEP}") from None
+        raise TooLargeError(f"the message {limits.is_too_deep()}") from None
     except (ValueError, msgspec.DecodeError) as error:
         is_cut = re.search("surrogate|utf-8", str(error), re.I)
         repair = ". If text was shortened, cut it between whole characters." if is_cut else ""

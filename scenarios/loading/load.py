@@ -109,7 +109,7 @@ def _bounded(data: Any) -> Any:
         inner = (it for it in chain.from_iterable(parts) if type(it) not in (str, float, int))
         if not (level := [it for it in inner if isinstance(it, dict | list | tuple | Mapping)]):
             return data
-    raise TooLargeError(f"the scenario {limits.TOO_DEEP}")
+    raise TooLargeError(f"the scenario {limits.is_too_deep()}")
 
 
 def load_scenario(

@@ -17,7 +17,7 @@ Line = int | str
 """A line of the file, or the setting that replaced it."""
 _SURROGATES = re.compile(r"(?<!\\)((?:\\\\)*)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.I)
 _ONLY_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
-_TOO_DEEP = f"this {limits.TOO_DEEP}"
+_TOO_DEEP = f"this {limits.is_too_deep()}"
 _TYPING_TAGS = ("int", "float", "bool", "null", "timestamp", "merge")
 """They say that a scalar is not text, even in quotes. Its field still decides what it is."""
 _TAGS = ("", "str", "seq", "map", "set", *_TYPING_TAGS)
