@@ -22,7 +22,7 @@ from .tick.retries import earlier_attempt, fingerprint, first_result, remember, 
 from .tick.set_up import patch, set_up
 from .tick.triggers import Triggers
 from .transaction import Transaction
-from .values.errors import EvenfallError, StaleError, placed, problem_of
+from .values.errors import EvenfallError, StaleError, placed, problem_of, reworded
 
 _GROUP = 64
 """The most writes that share one commit."""
@@ -249,7 +249,7 @@ class Clock:
         except EvenfallError as error:
             place = scenario.origin.place(*error.path)
             fault = f"the scenario does not fit the saved world: {problem_of(error).sentence()}"
-            raise type(error)(placed(place, fault)) from None
+            raise reworded(error, placed(place, fault)) from None
         return await self._seal(base, transaction.draft, None)
 
     def _begin(self, base: Present, unsaved: int = 0) -> Transaction:

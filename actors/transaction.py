@@ -27,7 +27,7 @@ from .tick.retries import remember, repeated
 from .tick.run_rules import OnError, Outcome, goes_alone, play, play_one
 from .tick.triggers import Triggers, touched
 from .values import random_draws
-from .values.errors import EvenfallError, RefusedError, StorageError, placed
+from .values.errors import EvenfallError, RefusedError, StorageError, placed, reworded
 from .values.times import LAST_MS
 
 T = TypeVar("T")
@@ -148,7 +148,7 @@ class Transaction:
             place = self.scenario.origin.place("script", int(name)) if origin == "beat" else ""
             what = "beat" if origin == "beat" else f"write of the trigger {name}"
             fault = f"a required {what} failed at tick {self.draft.clock.tick}"
-            raise type(error)(placed(place, f"{fault}: {step.operation.name}: {error}"))
+            raise reworded(error, placed(place, f"{fault}: {step.operation.name}: {error}"))
 
         await self._perform(calls, on_error, together=True)
 

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
 import trio
 
@@ -16,7 +16,7 @@ from ..actors.operations.table import Reads, Writes
 from ..actors.persistence import Persistence
 from ..actors.registry import Registry
 from ..actors.storage.writer import Durability
-from ..actors.tick.notices import KINDS, Backlog, Notice, NoticeKind
+from ..actors.tick.notices import KINDS, AnyNotice, Backlog, Notice, NoticeKind
 from ..actors.values.convert import convert_field
 from ..actors.values.errors import StaleError
 from .checked_path import PathLike, checked_path
@@ -44,21 +44,21 @@ class Subscription:
         self._ended = True
         self._arrived.set()
 
-    def poll(self) -> list[Notice]:
+    def poll(self) -> list[AnyNotice]:
         """What has arrived and has not been taken."""
-        return self._backlog.drain()
+        return cast("list[AnyNotice]", self._backlog.drain())
 
     def __aiter__(self) -> Self:
         return self
 
-    async def __anext__(self) -> Notice:
+    async def __anext__(self) -> AnyNotice:
         await trio.lowlevel.checkpoint()
         while not self._backlog:
             if self._ended:
                 raise StopAsyncIteration
             self._arrived = trio.Event()
             await self._arrived.wait()
-        return self._backlog.pop()
+        return cast("AnyNotice", self._backlog.pop())
 
 
 class World(Awaits, Reads, Writes):

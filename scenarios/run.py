@@ -15,7 +15,7 @@ from ..actors.rules import history
 from ..actors.state.hooks import Hooks
 from ..actors.state.log import Skipped
 from ..actors.storage.writer import Durability
-from ..actors.tick.notices import Notice, skip_notice
+from ..actors.tick.notices import AnyNotice, skip_notice
 from ..actors.values.convert import convert_field
 from ..actors.values.errors import InvalidError
 from ..actors.values.fields import Count
@@ -44,7 +44,7 @@ class RunResult(SavedWorld):
         return all(outcome.passed is not False for outcome in self.expectations)
 
     @property
-    def skipped(self) -> list[Notice]:
+    def skipped(self) -> list[AnyNotice]:
         """The beats and acts that the world refused."""
         moment = self._moment
         return [

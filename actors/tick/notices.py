@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Container, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, cast, get_args
 
 from attrs import frozen
 
@@ -107,8 +107,8 @@ def on_the_wire(notice: Notice) -> dict[str, Any]:
     return {name: getattr(notice, name) for name in _FIELDS[notice.kind]}
 
 
-def skip_notice(note: Skipped, tick: int, bookmark: str) -> Notice:
-    return Notice(
+def skip_notice(note: Skipped, tick: int, bookmark: str) -> AnyNotice:
+    notice = Notice(
         "skipped",
         tick,
         bookmark,
@@ -120,6 +120,7 @@ def skip_notice(note: Skipped, tick: int, bookmark: str) -> Notice:
         trigger=note.name if note.origin == "trigger" else None,
         character=note.name if note.origin == "turn" else None,
     )
+    return cast("AnyNotice", notice)
 
 
 def notices_of(

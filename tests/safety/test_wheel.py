@@ -44,6 +44,11 @@ async def under_trio() -> None:
         assert_type((await world.advance(2)).fired, list[str])
         assert_type((await world.holdings("nell", at=1)).items[0], evenfall.Holding)
         await world.commit(holdings=[{"holder": "nell", "claim": "radio works"}])
+        with world.subscribe() as notices:
+            async for notice in notices:
+                if notice.kind == "event":
+                    assert_type(notice.event, evenfall.Event)
+            show(notices.poll()[0])
         await world.advance("two")  # misuse
         await world.holds("nell")  # misuse
         await world.holds("nell", "code", when=1)  # misuse
@@ -85,6 +90,7 @@ def show_all(things: list[object]) -> list[str]:
 
 assert_type(evenfall.run("hollow-pines").status().digest, str)
 evenfall.run("hollow-pines").status().tic  # misuse
+show(evenfall.run("hollow-pines").skipped[0])
 evenfall.strat  # misuse
 """
 
