@@ -1,5 +1,6 @@
 """Where seeds are played: on this machine, or on a Dask cluster."""
 
+import os
 import sys
 import time
 import uuid
@@ -26,11 +27,14 @@ class Pool(NamedTuple):
     most_seeds: int
 
 
+def _cores() -> int:
+    """Those that this process may use. `os.process_cpu_count` needs Python 3.13."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @contextmanager
 def local(jobs: int | None) -> Iterator[Pool]:
-    from loky import cpu_count  # It knows of a container's quota.
-
-    slots = jobs or cpu_count()
+    slots = jobs or _cores()
     with ThreadPoolExecutor(slots, "evenfall-batch") as threads, closing(Workers()) as workers:
         yield Pool(lambda job, seeds: threads.submit(workers.play, job, seeds), lambda: slots, 1)
 
