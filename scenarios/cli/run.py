@@ -1,11 +1,8 @@
 """`evenfall run`: play a scenario, and show the story."""
 
 import os
-import sys
-import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from ...actors.definition.scenario import Scenario
 from ...actors.rules import history
@@ -20,16 +17,17 @@ from ..open_world import prepared
 from ..run import RunResult, play, until
 from ..shared.safe_write import check_target
 from ..shared.shell_quote import command_line
-from ..shared.words import counted, visible
+from ..shared.words import counted
 from ..terminal.chart import chart
 from ..terminal.narration import narrate, skip_sentence
 from ..terminal.output import print_json, remark, running_hooks
-from ..terminal.sheet import Sheet, console
+from ..terminal.progress import progress
+from ..terminal.sheet import Sheet
 from .dispatch import INTERRUPTED
 from .options import SetOption
 
 _VERDICTS = {True: ("passed", "green"), False: ("FAILED", "bold red"), None: ("rate", "dim")}
-_PATIENCE_S, _REDRAW_S = 0.5, 0.1
+_PATIENCE_S = 0.5
 
 
 def run(
@@ -86,8 +84,8 @@ def run(
     again += ["--ticks", str(ticks)] if ticks is not None else []
     again += ["--report", str(report)] if report else []
     try:
-        with running_hooks(), _Progress(story) as progress:
-            result = play(story, db, overwrite=overwrite, on_tick=progress.show)
+        with running_hooks(), progress(story.timescale, story.ticks, _PATIENCE_S) as show:
+            result = play(story, db, overwrite=overwrite, on_tick=show)
     except KeyboardInterrupt:
         remark("Interrupted. " + _way_back(db, again, "To go on:"))
         return INTERRUPTED
@@ -131,43 +129,6 @@ def _way_back(db: Path | None, again: Sequence[str], advice: str) -> str:
         status = saved.status()
     command = command_line(*again, "--db", db, "--resume")
     return f"{db} is whole, up to {status.timescale} {status.tick}. {advice}\n  {command}"
-
-
-class _Progress:
-    """A bar on standard error, if that is a terminal, once the run has proved to be long."""
-
-    def __init__(self, story: Scenario) -> None:
-        self._story = story
-        self._bar: Any = None
-        self._due = time.monotonic() + _PATIENCE_S if sys.stderr.isatty() else float("inf")
-
-    def __enter__(self) -> "_Progress":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._bar:
-            self._bar.stop()
-
-    def show(self, tick: int) -> None:
-        if time.monotonic() < self._due:
-            return
-        if not self._bar:
-            from rich import progress
-
-            self._bar = progress.Progress(
-                progress.TextColumn("{task.description}", markup=False),
-                progress.MofNCompleteColumn(" of "),
-                progress.BarColumn(),
-                progress.TimeRemainingColumn(),
-                console=console(stderr=True),
-                auto_refresh=False,
-                transient=True,
-            )
-            unit = visible(self._story.timescale)
-            self._bar.add_task(unit, total=self._story.ticks, completed=tick)
-            self._bar.start()
-        self._bar.update(self._bar.task_ids[0], completed=tick, refresh=True)
-        self._due = time.monotonic() + _REDRAW_S
 
 
 def _print_json(result: RunResult, story: Scenario) -> None:

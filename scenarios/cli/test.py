@@ -1,7 +1,6 @@
 """`evenfall test`."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import itertools
 from pathlib import Path
 
 from ...actors.values.errors import InvalidError
@@ -11,23 +10,9 @@ from ..batch.sweeps import read_sweeps
 from ..loading.key_paths import read_pairs
 from ..shared.safe_write import check_target, replacing
 from ..terminal.output import print_json, remark, running_hooks
-from ..terminal.sheet import console
+from ..terminal.progress import progress
 from .dispatch import INTERRUPTED
 from .options import SetOption
-
-
-@contextmanager
-def _progress(total: int) -> Iterator[Callable[[], None]]:
-    stderr = console(stderr=True)
-    if not stderr.is_interactive:
-        yield lambda: None
-        return
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-
-    columns = BarColumn(), MofNCompleteColumn(), "runs", TimeRemainingColumn()
-    with Progress(*columns, console=stderr, transient=True, refresh_per_second=4) as bar:
-        task = bar.add_task("", total=total)
-        yield lambda: bar.advance(task)
 
 
 def test(
@@ -92,8 +77,9 @@ def test(
         plans = planned(path, options, remark)
     for fault in dict.fromkeys(str(it.error) for it in plans if isinstance(it, Unloaded)):
         remark(fault)
-    with _progress(sum(len(it.seeds) for it in plans if isinstance(it, Plan))) as on_run:
-        batch = played(plans, jobs, dask, on_run)
+    runs, ended = sum(len(it.seeds) for it in plans if isinstance(it, Plan)), itertools.count(1)
+    with progress("runs", runs) as show_count:
+        batch = played(plans, jobs, dask, lambda: show_count(next(ended)))
 
     # A reader that stops early, such as `head`, costs no file; and a full disk, no results.
     try:
