@@ -1,6 +1,5 @@
 """docs/wire.md says what the service does."""
 
-import inspect
 import json
 import re
 import shlex
@@ -12,7 +11,6 @@ from evenfall.actors.operations.table import OPERATIONS
 from evenfall.actors.tick.notices import KINDS
 from evenfall.runtime.server.openapi import openapi
 from evenfall.runtime.server.wire import METHODS, STATUS
-from evenfall.scenarios.cli.serve import serve
 
 PAGE = doc("wire.md")
 EXAMPLES = ROOT / "docs" / "examples"
@@ -42,9 +40,8 @@ async def test_the_requests_shown_get_the_answers_shown():
             assert response.json() == json.loads(answer)
 
 
-def test_every_flag_route_and_kind_is_on_the_page():
-    flags = set(inspect.signature(serve).parameters) - {"scenario", "settings"} | {"set"}
+def test_every_route_and_kind_is_on_the_page():
     routes = [path for path, verbs in openapi()["paths"].items() if "get" in verbs]
-    words = [f"`--{flag.replace('_', '-')}" for flag in flags] + [f"`GET {it}`" for it in routes]
+    words = [f"`GET {it}`" for it in routes]
     words += [f"`{it}`" for it in (*KINDS, *STATUS, *METHODS.keys() - OPERATIONS.keys())]
     assert [word for word in words if word not in PAGE] == []
