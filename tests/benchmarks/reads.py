@@ -2,7 +2,7 @@
 
 import random
 import sqlite3
-from contextlib import closing
+from contextlib import asynccontextmanager, closing
 from itertools import accumulate, product
 
 import trio
@@ -11,6 +11,8 @@ from bench import HOLDINGS, scratch, side_by_side, town
 import evenfall
 
 SIZE, ASKED, MEMORIES, QUERIES = 1000, 5000, 10_000, 200
+READERS = 15
+"""A character has only one first query, so several are timed."""
 
 
 async def _holds(folder):
@@ -54,38 +56,59 @@ async def _recall(folder):
     texts = _sentences(random.Random(0), MEMORIES + 5 * QUERIES, 20)
     queries = [" ".join(text.split()[:5]) for text in texts[MEMORIES:]]
     ours, theirs = iter(queries), iter(queries)
-    with closing(sqlite3.connect(folder / "fts.db")) as db:
-        db.execute("CREATE VIRTUAL TABLE memories USING fts5 (content, tokenize = 'porter')")
-        with db:
-            db.executemany("INSERT INTO memories VALUES (?)", zip(texts[:MEMORIES]))
+    cast = [f"reader{n}" for n in range(READERS)]
 
-        def search():
-            sql = "SELECT content FROM memories WHERE memories MATCH ? ORDER BY rank LIMIT 10"
-            db.execute(sql, [next(theirs).replace(" ", " OR ")]).fetchall()
+    @asynccontextmanager
+    async def opened():
+        async with evenfall.open_world({"characters": cast}, folder / "readers.db") as world:
+            with closing(sqlite3.connect(folder / "fts.db")) as db:
+                yield world, db
 
-        async with evenfall.open_world({"characters": ["ada"]}, folder / "ada.db") as world:
+    def recall(who=cast[0]):
+        return world.recall(who, next(ours), ranker="bm25")
+
+    def search(who=cast[0]):
+        sql = f"SELECT content FROM {who} WHERE {who} MATCH ? ORDER BY rank LIMIT 10"
+        db.execute(sql, [next(theirs).replace(" ", " OR ")]).fetchall()
+
+    def remember():
+        return world.memory_commit(cast[0], "episodic", texts[-1])
+
+    def first_queries():
+        minds, tables = iter(cast), iter(cast)
+        return side_by_side(
+            READERS, ours=lambda: recall(next(minds)), peer=lambda: search(next(tables))
+        )
+
+    async with opened() as (world, db):
+        for who in cast:
+            db.execute(f"CREATE VIRTUAL TABLE {who} USING fts5 (content, tokenize = 'porter')")
+            with db:
+                db.executemany(f"INSERT INTO {who} VALUES (?)", zip(texts[:MEMORIES]))
             memories = (
-                {"character": "ada", "type": "episodic", "content": it} for it in texts[:MEMORIES]
+                {"character": who, "type": "episodic", "content": it} for it in texts[:MEMORIES]
             )
             await world.batch([{"op": "memory_commit", "params": it} for it in memories])
-
-            def recall():
-                return world.recall("ada", next(ours), ranker="bm25")
-
-            def remember():
-                return world.memory_commit("ada", "episodic", texts[-1])
-
-            first = await side_by_side(1, ours=recall, peer=search)
-            steady = await side_by_side(QUERIES, ours=recall, peer=search)
-            growing = await side_by_side(QUERIES, write=remember, ours=recall, peer=search)
-            return first, steady, growing
+        first = await first_queries()
+    async with opened() as (world, db):
+        reopened = await first_queries()
+        early = await side_by_side(6, ours=recall, peer=search)
+        steady = await side_by_side(QUERIES, ours=recall, peer=search)
+        growing = await side_by_side(QUERIES, write=remember, ours=recall, peer=search)
+    return first, reopened, early, steady, growing
 
 
 def measure():
     with scratch() as folder:
         holds = trio.run(_holds, folder)
         recalls = trio.run(_recall, folder)
-    labels = ("the first query", "later queries", "each after a new memory")
+    labels = (
+        "the first query",
+        "the first after reopening",
+        "the next six",
+        "later queries",
+        "each after a new memory",
+    )
     return [
         ("holds / an indexed sqlite3 look-up", *(holds[it] * 1e6 / ASKED for it in holds), "µs"),
         *(
