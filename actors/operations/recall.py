@@ -2,7 +2,10 @@
 
 import math
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date
+from functools import cache
 from typing import Annotated, Any
 
 from attrs import field, frozen
@@ -13,12 +16,37 @@ from ..state.hooks import BUILT_IN_RANKERS, HOOK_FAULTS, hook_failed, hook_names
 from ..state.mind import Mind
 from ..state.mind_records import MemoryRecord
 from ..state.world_state import WorldState
+from ..values.convert import converter
 from ..values.errors import InvalidError, did_you_mean, quoted
-from ..values.fields import CharacterRef, Count, Label, MemoryType, Time, Unit, fold, nfc
+from ..values.fields import (
+    TIME,
+    CharacterRef,
+    Count,
+    Form,
+    Label,
+    MemoryType,
+    Time,
+    Unit,
+    fold,
+    nfc,
+)
 from ..values.prose import in_quotes
-from ..values.times import to_ms
+from ..values.scalars import read_time
+from ..values.times import DAY_MS, is_date, to_ms
 from .base import Listed, Listing, Page, extended, paged, start_of
 from .memories import Memory, memory_of
+
+Until = Annotated[int | str | date, TIME, Form("until")]
+_MANY_TERMS = 32
+
+
+def _read_until(value: object, _: object) -> int:
+    """A date is the last moment of its day. Unquoted, 20250301 is milliseconds and no date."""
+    ms = read_time(value)
+    return ms + DAY_MS - 1 if is_date(value) and str(ms) != str(value) else ms
+
+
+converter.register_structure_hook_func(lambda kind: kind == Until, _read_until)
 
 
 @frozen
@@ -34,7 +62,10 @@ class RecallRequest(Listing):
     types: Annotated[Sequence[MemoryType], "Only memories of any of these types."] = ()
     min_salience: Annotated[Unit, "Only memories at least this salient."] = 0.0
     since: Annotated[Time | None, "Only memories created at this time or later."] = None
-    until: Annotated[Time | None, "Only memories created at this time or earlier."] = None
+    until: Annotated[
+        Until | None,
+        "Only memories created at this time or earlier. A date takes in its whole day.",
+    ] = None
     limit: Annotated[Count | None, "The most items to give."] = field(default=10, kw_only=True)
     ranker: Annotated[Label, "`terms`, `bm25`, or the name of a `ranker` hook."] = "terms"
 
@@ -68,12 +99,32 @@ def _terms(query: str) -> set[str]:
     return {word.strip(marks) for word in query.split()} - {""}
 
 
+def _matcher(terms: set[str]) -> Callable[[str], int]:
+    """Counts the terms that are in a text.
+
+    Where many are of one length, it is quicker to look up each word's parts of that length.
+    """
+    sizes = {size for size, count in Counter(map(len, terms)).items() if count > _MANY_TERMS}
+    few = [term for term in terms if len(term) not in sizes]
+    if not sizes:
+        return lambda text: sum(map(text.__contains__, few))
+
+    @cache
+    def within(word: str) -> set[str]:
+        parts = (word[at : at + size] for size in sizes for at in range(len(word) - size + 1))
+        return terms.intersection(parts)
+
+    return lambda text: (
+        sum(map(text.__contains__, few)) + len(set[str]().union(*map(within, text.split())))
+    )
+
+
 def _by_terms(terms: set[str], memories: Iterable[MemoryRecord]) -> dict[str, float]:
     if not terms:
         return {memory.id: memory.salience for memory in memories}
-    scores = {}
+    scores, matches = {}, _matcher(terms)
     for memory in memories:
-        if matched := sum(map(_folded(memory.content.text).__contains__, terms)):
+        if matched := matches(_folded(memory.content.text)):
             scores[memory.id] = 0.7 * matched / len(terms) + 0.3 * memory.salience
     return scores
 

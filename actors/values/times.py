@@ -5,6 +5,7 @@ from functools import lru_cache
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MILLISECOND = timedelta(milliseconds=1)
+DAY_MS = timedelta(days=1) // MILLISECOND
 FIRST_MS = (datetime.min.replace(tzinfo=UTC) - EPOCH) // MILLISECOND
 LAST_MS = (datetime.max.replace(tzinfo=UTC) - EPOCH) // MILLISECOND
 
@@ -21,6 +22,17 @@ def to_ms(time: object) -> int:
     if not FIRST_MS <= time <= LAST_MS:
         raise ValueError(time)
     return round(time)
+
+
+def is_date(time: object) -> bool:
+    """Whether a time that `to_ms` reads is a whole day, with no time of day."""
+    try:
+        date.fromisoformat(
+            time.isoformat() if isinstance(time, date) else str(time).strip().upper()
+        )
+    except ValueError:
+        return False
+    return True
 
 
 @lru_cache(maxsize=4096)

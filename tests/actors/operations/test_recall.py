@@ -1,6 +1,10 @@
+import random
+from datetime import date, datetime
+
 import pytest
 from millbrook import each, op
 
+import evenfall
 from evenfall import InvalidError
 
 
@@ -75,6 +79,72 @@ async def test_filters(world, ranker, filters, ids):
         await world.advance()
     recalled = await world.recall("ada", "rain", ranker=ranker, **filters)
     assert "".join(sorted(each(recalled, "id"))) == ids
+
+
+EDGES = {
+    "a": "2025-02-28T23:59:59.999",
+    "b": "2025-03-01",
+    "c": "2025-03-01T23:59:59.999",
+    "d": "2025-03-02",
+}
+DIARY = {
+    "characters": ["ada"],
+    "script": [
+        {
+            "at": 0,
+            "memory_commit": {
+                "character": "ada",
+                "type": "episodic",
+                "content": "Rain",
+                "id": name,
+                "created_at": time,
+            },
+        }
+        for name, time in EDGES.items()
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("until", "ids"),
+    [
+        ("2025-03-01", "bc"),
+        ("20250301", "bc"),
+        (date(2025, 3, 1), "bc"),
+        ("9999-12-31", "bcd"),
+        ("2025-03-01T00:00", "b"),
+        (datetime(2025, 3, 1), "b"),
+        (1740787200000, "b"),
+    ],
+    ids=repr,
+)
+async def test_a_date_as_until_takes_in_its_whole_day(until, ids):
+    async with evenfall.open_world(DIARY) as world:
+        for read in (world.recall, world.hydrate):
+            assert (
+                "".join(each(await read("ada", since=date(2025, 3, 1), until=until), "id")) == ids
+            )
+
+
+def test_an_unquoted_date_takes_in_its_day_and_a_number_stays_milliseconds(shell, db):
+    evenfall.run(DIARY, db, ticks=0).close()
+    for until, ids in (("2025-03-01", "abc"), ("20250301", "")):
+        found = shell("ask", db, "recall", "character=ada", f"until={until}", "--json").json
+        assert "".join(it["id"] for it in found["items"]) == ids
+
+
+async def test_a_long_query_finds_each_term_once_wherever_it_is_in_a_word(world):
+    draws = random.Random(0)
+
+    def words(count, longest):
+        return ["".join(draws.choices("abcé", k=draws.randint(1, longest))) for _ in range(count)]
+
+    await remember(world, *(" ".join(words(8, 9)) for _ in range(40)))
+    terms = set(words(900, 6))
+    found = await world.recall("ada", " ".join(terms), limit=50)
+    shares = [sum(term in it.content for term in terms) / len(terms) for it in found]
+    assert len(found) == 40
+    assert each(found, "score") == pytest.approx([0.7 * share + 0.15 for share in shares])
 
 
 async def test_hydrate_gives_the_same_items_and_a_block_of_text(world):
