@@ -13,7 +13,8 @@ T = TypeVar("T")
 
 class AsyncioBridge:
     def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
+        # Windows's default loop would take the signal wake-up from trio, and with it Ctrl-C.
+        self._loop = asyncio.SelectorEventLoop()
         self._thread = threading.Thread(
             target=self._loop.run_forever, name="evenfall-sqlite", daemon=True
         )

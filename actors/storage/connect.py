@@ -1,10 +1,12 @@
 """Opening the file to read it, which leaves no mark on a file that is refused."""
 
+import os
 import shutil
 import sqlite3
 import tempfile
 from contextlib import ExitStack, closing
 from pathlib import Path
+from urllib.parse import quote
 
 from ..values.errors import StorageError
 from . import file_format
@@ -16,7 +18,8 @@ def log_of(path: Path) -> Path:
 
 
 def _connect(path: Path, options: str = "") -> closing[sqlite3.Connection]:
-    address = f"{path.absolute().as_uri()}?mode=ro{options}"
+    # With its slashes escaped too, or SQLite would take the start of \\nas\saves for a host.
+    address = f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode=ro{options}"
     return closing(
         sqlite3.connect(address, uri=True, check_same_thread=False, isolation_level=None)
     )
@@ -72,9 +75,14 @@ def open_to_read(path: Path, stack: ExitStack) -> tuple[sqlite3.Connection, int 
 
 
 def is_database(path: Path) -> bool:
-    """Asked of SQLite, since a plain `open` of a live world would drop its locks."""
+    """Asked of SQLite, since a plain `open` of a live world would drop its locks.
+
+    Raises for a file that it cannot look into, which may well be one.
+    """
     try:
         with _connect(path, "&immutable=1") as db:
             return bool(db.execute("PRAGMA page_count").fetchone()[0])
     except sqlite3.Error as error:
+        if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise
         return error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT

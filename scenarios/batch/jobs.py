@@ -2,12 +2,13 @@
 
 import ast
 import inspect
+import io
 import os
 import sys
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PosixPath, WindowsPath
 
 from attrs import Factory, evolve, frozen
 
@@ -30,6 +31,21 @@ class Job:
     key: str = Factory(lambda: uuid.uuid4().hex)
 
 
+def pickled(value: object) -> bytes:
+    """For any system: a `WindowsPath` cannot be made on Linux, so a path goes as a `Path`."""
+    import cloudpickle
+
+    class Portable(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, it: object) -> object:
+            if isinstance(it, PosixPath | WindowsPath):
+                return Path, (it.as_posix(),)
+            return super().reducer_override(it)
+
+    file = io.BytesIO()
+    Portable(file).dump(value)
+    return file.getvalue()
+
+
 def pickled_hooks(hooks: Hooks) -> bytes:
     """By value, so that each unpickling starts from the same globals and needs no file."""
     import cloudpickle
@@ -40,7 +56,7 @@ def pickled_hooks(hooks: Hooks) -> bytes:
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return bytes(cloudpickle.dumps(hooks))
+        return pickled(hooks)
     except Exception as error:
         raise InvalidError(
             f"these hooks cannot be sent to a worker process ({error}). Put them in a file, name "

@@ -16,7 +16,7 @@ from ...actors.values.errors import EvenfallError, InvalidError
 from ...actors.values.fields import Positive, Several, Whole
 from ..loading.discover import scenarios_at
 from ..loading.load import ScenarioLike, ScenarioSource, load_scenario, scenario_file
-from .jobs import Job, pickled_hooks
+from .jobs import Job, pickled, pickled_hooks
 from .sweeps import as_data, grid, replay_call, replay_command
 
 _LONGEST_S = 1e6
@@ -75,15 +75,13 @@ def _scenarios(
 
 
 def _job(scenario: Scenario, is_from_file: bool, timeout_s: float | None) -> Job:
-    import cloudpickle
-
     source = scenario.origin
     if not isinstance(source, ScenarioSource):
         raise InvalidError("a Scenario must come from `load_scenario`.")
     if is_from_file and scenario.hooks is not None:
         file = source.beside(scenario.hooks).resolve()
-        return Job(cloudpickle.dumps(source), None, str(file), timeout_s)
-    return Job(cloudpickle.dumps(source), pickled_hooks(scenario.code), None, timeout_s)
+        return Job(pickled(source), None, str(file), timeout_s)
+    return Job(pickled(source), pickled_hooks(scenario.code), None, timeout_s)
 
 
 def planned(

@@ -6,6 +6,7 @@ leaves its traceback in a file.
 
 import faulthandler
 import gc
+import ntpath
 import os
 import pickle
 import shutil
@@ -83,7 +84,7 @@ class _Player:
             message = str(error)
         except BaseException:
             message = traceback.format_exc().rstrip()
-        home = os.path.dirname(self._job.hooks_file or "")  # noqa: PTH120
+        home = ntpath.dirname(self._job.hooks_file or "")  # It knows any client's slashes.
         return Erred(seed, message.replace(str(self._shipped), home))
 
 

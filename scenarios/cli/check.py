@@ -11,7 +11,7 @@ from ..loading.load import load_scenario
 from ..shared.words import counted, listed
 from ..terminal.output import print_json, remark, running_hooks
 from ..terminal.sheet import Sheet
-from .options import SetOption
+from .options import SetOption, expanded
 
 
 @frozen
@@ -46,7 +46,8 @@ def check(
         Print the errors and warnings as JSON.
     """
     pairs, checked = read_pairs(settings or ()), []
-    for path in [str(it) for given in (scenario, *more) for it in scenarios_at(given, remark)]:
+    named = expanded([scenario, *more])
+    for path in [str(it) for given in named for it in scenarios_at(given, remark)]:
         try:
             with running_hooks():
                 story = load_scenario(path, settings=pairs)

@@ -12,7 +12,7 @@ from ..shared.safe_write import check_target, replacing
 from ..terminal.output import print_json, remark, running_hooks
 from ..terminal.progress import progress
 from .dispatch import INTERRUPTED
-from .options import SetOption
+from .options import SetOption, expanded
 
 
 def test(
@@ -74,7 +74,7 @@ def test(
         timeout=timeout,
     )
     with running_hooks():
-        plans = planned(path, options, remark)
+        plans = planned(expanded(path), options, remark)
     for fault in dict.fromkeys(str(it.error) for it in plans if isinstance(it, Unloaded)):
         remark(fault)
     runs, ended = sum(len(it.seeds) for it in plans if isinstance(it, Plan)), itertools.count(1)
