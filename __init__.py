@@ -104,6 +104,7 @@ if _typing.TYPE_CHECKING:
         Coverage as Coverage,
         Example as Example,
         ExpectationResult as ExpectationResult,
+        FailedTurns as FailedTurns,
         Reach as Reach,
         ScenarioResult as ScenarioResult,
         SeedError as SeedError,
@@ -160,8 +161,8 @@ else:
         "runtime.saved_world": ("SavedWorld read_world"),
         "runtime.world": ("Subscription World"),
         "scenarios.batch.results": (
-            "BatchResults Coverage Example ExpectationResult Reach ScenarioResult SeedError "
-            "SeedResult SkippedBeat UnlearnedFact"
+            "BatchResults Coverage Example ExpectationResult FailedTurns Reach ScenarioResult "
+            "SeedError SeedResult SkippedBeat UnlearnedFact"
         ),
         "scenarios.batch.run_batch": ("run_batch"),
         "scenarios.expectations": ("ExpectationOutcome"),

@@ -4,6 +4,8 @@ import re
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from attrs import asdict
+
 from . import result_text
 from .results import BatchResults, ScenarioResult, distinct
 
@@ -20,6 +22,7 @@ def as_json(batch: BatchResults) -> dict[str, Any]:
                 "runs": result.runs,
                 "digests": result.digests,
                 "errors": [{"seed": it.seed, "message": it.message} for it in result.errors],
+                "failed_turns": result.failed_turns and asdict(result.failed_turns),
                 "expectations": [
                     {
                         "name": it.name,
@@ -36,35 +39,44 @@ def as_json(batch: BatchResults) -> dict[str, Any]:
 
 
 def _suite(result: ScenarioResult, title: str) -> Element:
-    suite = Element("testsuite", name=title)
+    suite = Element("testsuite", name=title, time=f"{result.seconds:.3f}")
 
-    def case(name: str, fault: str = "", *lines: str) -> Element:
-        element = SubElement(suite, "testcase", classname=title, name=name, file=result.source)
-        if fault:
-            SubElement(element, fault, message=lines[0]).text = "\n".join(lines)
-        return element
+    def case(name: str) -> Element:
+        return SubElement(suite, "testcase", classname=title, name=name, file=result.source)
+
+    def add_fault(element: Element, tag: str, kind: str, lines: list[str]) -> None:
+        SubElement(element, tag, message=lines[0], type=kind).text = "\n".join(lines)
 
     names = distinct(it.name for it in result.expectations)
     for name, it in zip(names, result.expectations, strict=True):
+        element, verdict = case(name), result_text.verdict_of(it)
         if not it.runs:
-            case(name, "skipped", result_text.verdict_of(it))
+            SubElement(element, "skipped", message=verdict).text = verdict
         elif not it.passed:
-            case(name, "failure", *result_text.failure_lines(it, result.timescale))
+            lines = result_text.failure_lines(it, result.timescale)
+            add_fault(element, "failure", "rate" if it.bounds else "expectation", lines)
         elif it.bounds:
-            SubElement(case(name), "system-out").text = result_text.verdict_of(it)
-        else:
-            case(name)
+            SubElement(element, "system-out").text = verdict
     faults = result_text.error_lines(result.errors, most=50)
     if result.runs < result.planned:
         faults.append(f"Interrupted after {result.runs:,} of {result.planned:,} runs.")
-    if faults or not names:
-        case(result_text.ENDS, "error" if faults else "", *faults)
+    if faults or result.failed_turns or not names:
+        element = case(result_text.ENDS)
+        if faults:
+            kind = "load" if not result.planned else "run" if result.errors else "interrupted"
+            add_fault(element, "error", kind, faults)
+        if result.failed_turns:
+            lines = result_text.failed_turn_lines(result.failed_turns)
+            SubElement(element, "system-err").text = "\n".join(lines)
+    for element in suite:  # The same runs serve every case, and readers add the cases up.
+        element.set("time", f"{result.seconds / len(suite):.3f}")
     return suite
 
 
 def as_junit(batch: BatchResults) -> str:
     """A suite for each scenario and setting, and a case for each expectation."""
-    root = Element("testsuites", name="evenfall")
+    seconds = sum(it.seconds for it in batch.scenarios)
+    root = Element("testsuites", name="evenfall", time=f"{seconds:.3f}")
     root.extend(map(_suite, batch.scenarios, distinct(map(result_text.title_of, batch.scenarios))))
     tags = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
     for group in (root, *root):

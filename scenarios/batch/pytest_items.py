@@ -12,6 +12,7 @@ from ..expectations import title_of
 from ..shared.words import visible
 from . import result_text
 from .plan import Options, Plan, Unloaded, planned
+from .pytest_plugin import FAILED_TURNS
 from .results import ScenarioResult, distinct
 from .run_batch import played
 
@@ -51,6 +52,9 @@ class StoryItem(pytest.Item):
         """A seed that errs fails every test of its file: none is known to hold for it."""
         result = self._story.result
         lines = result_text.error_lines(result.errors)
+        if result.failed_turns:
+            said = map(visible, result_text.failed_turn_lines(result.failed_turns))
+            self.add_report_section("call", FAILED_TURNS, "\n".join(said))
         if self._index is not None:
             it = result.expectations[self._index]
             if it.example:

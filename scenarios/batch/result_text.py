@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...actors.values.errors import placed
 from ..shared.words import counted
-from .results import ExpectationResult, Reach, ScenarioResult, SeedError
+from .results import ExpectationResult, FailedTurns, Reach, ScenarioResult, SeedError
 from .sweeps import as_typed
 
 ENDS = "every run reaches its end"
@@ -93,6 +93,13 @@ def error_lines(errors: Sequence[SeedError], most: int = 5) -> list[str]:
     if others := sorted(it.seed or 0 for group in groups[most:] for it in group):
         lines.append(f"Other errors with {seeds_of(others)}.")
     return lines
+
+
+def failed_turn_lines(it: FailedTurns) -> list[str]:
+    """How many, and then the first one's error."""
+    count = f"{counted(it.count, 'turn')} failed in {counted(it.runs, 'run')}"
+    first = SeedError(seed=it.seed, message=it.message, replay=it.replay)
+    return [f"{count}, under on_turn_error: skip.", *error_lines([first])]
 
 
 def when_reached(it: Reach, timescale: str) -> str:

@@ -1,4 +1,4 @@
-"""What a batch finds. Nothing here depends on how its seeds were shared out."""
+"""What a batch finds. Only the time that it took depends on how its seeds were shared out."""
 
 import itertools
 import math
@@ -98,6 +98,20 @@ class SeedError:
 
 
 @frozen
+class FailedTurns:
+    """The `count` of turns that were lost to `on_turn_error: skip`, in so many `runs`.
+
+    `message` is the first error under the lowest such `seed`, which `replay` plays again.
+    """
+
+    count: int
+    runs: int
+    seed: int
+    message: str
+    replay: str
+
+
+@frozen
 class Reach:
     """How often and when a trigger fired or a phase was reached.
 
@@ -184,7 +198,7 @@ class ScenarioResult:
     """One scenario under one combination of the swept `settings`.
 
     `source` is its path or bundled name, and is empty for a mapping. `seeds` is in order, and
-    shorter than `planned` only if the batch was interrupted.
+    shorter than `planned` only if the batch was interrupted. `seconds` adds up its runs' times.
     """
 
     name: str
@@ -197,6 +211,8 @@ class ScenarioResult:
     expectations: Sequence[ExpectationResult] = ()
     errors: Sequence[SeedError] = ()
     coverage: Coverage = Coverage()
+    failed_turns: FailedTurns | None = None
+    seconds: float = field(default=0.0, eq=False, repr=False)
 
     @property
     def runs(self) -> int:

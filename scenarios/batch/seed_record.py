@@ -14,7 +14,8 @@ from ..run import RunResult
 @frozen
 class Played:
     """`fired` and `phases` are names with their ticks, in order. `skipped` is the reason for each
-    beat, by its index. `facts` gives, by claim, the id of each that is not public."""
+    beat, by its index, and `turn_error` that for the first of the `failed_turns`. `facts` gives,
+    by claim, the id of each that is not public."""
 
     seed: int
     digest: str
@@ -26,12 +27,16 @@ class Played:
     facts: dict[str, str | None]
     first_holders: dict[str, list[str]]
     learned: set[str]
+    failed_turns: int
+    turn_error: str
+    seconds: float = 0.0
 
 
 @frozen
 class Erred:
     seed: int
     message: str
+    seconds: float = 0.0
 
 
 def observed(result: RunResult, seed: int) -> Played:
@@ -58,7 +63,8 @@ def observed(result: RunResult, seed: int) -> Played:
                 first_holders.setdefault(claim, []).append(character.id)
     learned.update(claim for claim, holders in first_holders.items() if len(holders) == len(cast))
 
-    notes = (note for _, note in history.notes(world, Skipped))
+    notes = [note for _, note in history.notes(world, Skipped)]
+    turn_errors = [note.reason for note in notes if note.operation == "turn"]
     return Played(
         seed=seed,
         digest=result.status().digest,
@@ -72,4 +78,6 @@ def observed(result: RunResult, seed: int) -> Played:
             claim: holders for claim, holders in first_holders.items() if claim not in learned
         },
         learned=learned,
+        failed_turns=len(turn_errors),
+        turn_error=turn_errors[0] if turn_errors else "",
     )

@@ -101,6 +101,11 @@ def _scenario(sheet: Sheet, result: ScenarioResult) -> None:
         sheet.line("  ", ("ERROR ", "bold red"), counted(len(result.errors), "run"), " erred")
         for line in result_text.error_lines(result.errors):
             sheet.line(_UNDER, line)
+    if result.failed_turns:
+        count, *lines = result_text.failed_turn_lines(result.failed_turns)
+        sheet.line("  ", ("WARN  ", "bold yellow"), count)
+        for line in lines:
+            sheet.line(_UNDER, line)
     if result.coverage.runs:
         _coverage(sheet, result)
 
@@ -127,6 +132,8 @@ def _total(sheet: Sheet, batch: BatchResults) -> None:
     parts += [f"{failed:,} failed"] * bool(failed)
     parts += [f"{counted(erred, 'run')} erred"] * bool(erred)
     parts += [f"{counted(unloaded, 'scenario')} did not load"] * bool(unloaded)
+    if turns := sum(it.failed_turns.count for it in batch.scenarios if it.failed_turns):
+        parts.append(f"{counted(turns, 'turn')} failed")
     sheet.gap()
     if unsure := sum(not it.conclusive for it in judged):
         doubt = f"Too few seeds to tell for {counted(unsure, 'rate')}: try a higher --seeds."

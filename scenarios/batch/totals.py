@@ -14,6 +14,7 @@ from .results import (
     Coverage,
     Example,
     ExpectationResult,
+    FailedTurns,
     Reach,
     ScenarioResult,
     SeedError,
@@ -80,8 +81,11 @@ class Totals:
         self._facts: dict[str, tuple[int, str | None]] = {}
         self._first_holders: dict[str, set[str]] = defaultdict(set)
         self._learned: set[str] = set()
+        self._failed_turns: list[tuple[int, int, str]] = []
+        self._seconds = 0.0
 
     def add(self, run: Played | Erred) -> None:
+        self._seconds += run.seconds
         if isinstance(run, Erred):
             self._seeds.append(SeedResult(run.seed))
             self._errors.append((run.seed, _shared(run.message)))
@@ -108,6 +112,20 @@ class Totals:
         for claim, holders in run.first_holders.items():
             self._first_holders[claim].update(holders)
         self._learned |= run.learned
+        if run.failed_turns:
+            self._failed_turns.append((run.seed, run.failed_turns, _shared(run.turn_error)))
+
+    def _turns(self) -> FailedTurns | None:
+        if not self._failed_turns:
+            return None
+        seed, _, message = min(self._failed_turns)
+        return FailedTurns(
+            count=sum(count for _, count, _ in self._failed_turns),
+            runs=len(self._failed_turns),
+            seed=seed,
+            message=message,
+            replay=self.launch.replay(seed),
+        )
 
     def _expectation(self, index: int, ended: Sequence[SeedResult]) -> ExpectationResult:
         scenario = self.launch.scenario
@@ -180,4 +198,6 @@ class Totals:
                 for seed, message in sorted(self._errors)
             ],
             coverage=self._coverage(len(ended)),
+            failed_turns=self._turns(),
+            seconds=self._seconds,
         )

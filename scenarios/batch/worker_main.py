@@ -77,15 +77,19 @@ class _Player:
         finally:
             faulthandler.cancel_dump_traceback_later()
 
+    def _as_at_home(self, message: str) -> str:
+        """With the client's folder, in either kind of slash, for that of the shipped files."""
+        return message.replace(str(self._shipped), ntpath.dirname(self._job.hooks_file or ""))
+
     def __call__(self, seed: int) -> Played | Erred:
         try:
-            return self._play(seed)
+            played = self._play(seed)
+            return evolve(played, turn_error=self._as_at_home(played.turn_error))
         except EvenfallError as error:
             message = str(error)
         except BaseException:
             message = traceback.format_exc().rstrip()
-        home = ntpath.dirname(self._job.hooks_file or "")  # It knows any client's slashes.
-        return Erred(seed, message.replace(str(self._shipped), home))
+        return Erred(seed, self._as_at_home(message))
 
 
 def _listen(requests: Iterator[Any], put: Callable[[Any], None], folder: Path) -> None:

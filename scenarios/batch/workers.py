@@ -12,10 +12,13 @@ import subprocess
 import sysconfig
 import tempfile
 import threading
+import time
 from collections.abc import Iterable
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from pathlib import Path
+
+from attrs import evolve
 
 from ...runtime import pipes
 from .jobs import Job
@@ -95,7 +98,11 @@ class Workers:
         self._alarm: threading.Timer | None = None
 
     def play(self, job: Job, seeds: Iterable[int]) -> list[Played | Erred]:
-        return [self._play(job, seed) for seed in seeds]
+        return [self._timed(job, seed) for seed in seeds]
+
+    def _timed(self, job: Job, seed: int) -> Played | Erred:
+        started = time.perf_counter()
+        return evolve(self._play(job, seed), seconds=time.perf_counter() - started)
 
     def _play(self, job: Job, seed: int) -> Played | Erred:
         for _ in range(self._tries):

@@ -21,6 +21,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "wanted_rate": result_text.wanted_rate,
     "failure_lines": result_text.failure_lines,
     "error_lines": result_text.error_lines,
+    "failed_turn_lines": result_text.failed_turn_lines,
     "when_reached": result_text.when_reached,
     "css": lambda share: f"{100 * share:.2f}%",
 }

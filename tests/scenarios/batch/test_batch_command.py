@@ -47,6 +47,7 @@ def test_json_has_an_entry_for_each_setting(shell, tmp_path):
             "runs": 2,
             "digests": [run.status().digest for run in runs],
             "errors": [],
+            "failed_turns": None,
             "expectations": [
                 {"name": "Ada knows", "passed": True, "rate": 1, "failing_seeds": []},
                 {
@@ -138,6 +139,11 @@ def test_errors_hide_no_other_result_in_the_terminal_junit_or_report(tmp_path):
     totals = [[it.get(key) for key in ("name", "tests", "failures", "errors")] for it in root]
     assert totals == [["a.yaml", *"101"], ["Hooked", *"201"], ["Rumour", *"210"]]
     assert "evenfall run rumour.yaml --seed 0" in root.find(".//failure").text
+    faults = [(it.tag, it.get("type")) for it in root.iterfind(".//testcase/*")]
+    assert faults == [("error", "load"), ("error", "run"), ("failure", "expectation")]
+    for group in (root, *root[1:]):
+        shares = sum(float(it.get("time")) for it in group.iter("testcase"))
+        assert 0 < shares == pytest.approx(float(group.get("time")), abs=0.01)
     assert "Bo hears" in (tmp_path / "out.html").read_text(encoding="utf-8")
 
 
