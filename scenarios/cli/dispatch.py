@@ -54,7 +54,7 @@ def app_of(commands: Sequence[str]) -> App:
 def dispatch(arguments: Sequence[str]) -> int:
     # A program with no console may give no standard error.
     sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
-    for stream in (sys.stdout, sys.stderr):
+    for stream in (sys.stdout, sys.__stdout__, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     named = [name for name in arguments[:1] if name in COMMANDS]
