@@ -9,22 +9,27 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from .async_hooks import HookCaller
-from .definition.behaviours import Company, acts_of
+from .definition.behaviours import Company, Draws
 from .definition.scenario import Scenario
 from .operations.base import Call
 from .rules.emotion import Emotion
+from .rules.fade import fading_of
 from .state.hooks import hook_failed, hook_of
-from .state.mind import Mind
+from .state.mind import BLANK, Mind
 from .state.mind_editor import MindEditor
-from .state.mind_records import Mood
+from .state.mind_records import Drawn
+from .state.mood import Mood
 from .state.viewpoint import Consult, Post, Surroundings, Viewpoint
 from .tick.fading import fade
-from .tick.hook_me import Me, new_state
+from .tick.hook_me import Me, has_drawn, new_state
 from .values.convert import convert
 from .values.errors import EvenfallError, HookFailedError
 from .values.fields import Unit
 
 T = TypeVar("T")
+
+_PURPOSES = 16
+"""How many of a tick's keys for draws are kept. Any after those count as repeats."""
 
 
 class Waits(Struct, Generic[T]):
@@ -50,7 +55,7 @@ class CharacterActor(Struct, frozen=True, gc=False):
     hooks: HookCaller
 
     def fade(self, around: Surroundings) -> MindEditor:
-        editor = MindEditor(self.mind, around.clock.tick)
+        editor = self._editor(around)
         fade(editor, self._view(around), self.scenario, around.stage.entities[self.id])
         return editor
 
@@ -59,25 +64,36 @@ class CharacterActor(Struct, frozen=True, gc=False):
         for post in posts:
             if post.consult:
                 return Waits(partial(self._take_with_advice, posts))
-        editor = MindEditor(self.mind, posts[0].around.clock.tick)
+        editor = self._editor(around := posts[0].around)
         for post in posts:
-            post.value = post.step(editor, post.around.stage, post.message)
+            if post.around is not around:
+                editor.begin((around := post.around).stamp)
+            post.value = post.step(editor, around.stage, post.message)
         return editor
 
-    def turn(self, company: Company) -> Turn | Waits[Turn]:
+    def turn(self, message: tuple[Company, Draws]) -> Turn | Waits[Turn]:
+        company, draws = message
         around = company.around
-        acts = list(acts_of(self.scenario.behaviours, self.id, self.mind, company))
+        me, mind = around.stage.entities[self.id], self.mind.at(company.tick)
+        acts = [act for it, luck in draws if (act := it.act(me, mind, company, luck))]
         if hook_of(around.hooks, "turn"):
             return Waits(partial(self._turn_by_hook, around, acts))
         return Turn(acts)
+
+    def _editor(self, around: Surroundings) -> MindEditor:
+        """A character's first change of all also records how it fades."""
+        editor = MindEditor(self.mind)
+        editor.begin(around.stamp, fading_of(around.stage, self.id) if self.mind is BLANK else None)
+        return editor
 
     def _view(self, around: Surroundings, mind: Mind | None = None) -> Viewpoint:
         return Viewpoint(self.id, mind or self.mind, around)
 
     async def _take_with_advice(self, posts: Sequence[Post[Any]]) -> MindEditor:
-        editor, view = MindEditor(self.mind, posts[0].around.clock.tick), None
+        editor, view = self._editor(posts[0].around), None
         for before, post in zip([None, *posts], posts, strict=False):
             if not (view and before and before.around is post.around):
+                editor.begin(post.around.stamp)
                 view = self._view(post.around, editor.view())
             message = post.message
             if post.consult:
@@ -91,9 +107,16 @@ class CharacterActor(Struct, frozen=True, gc=False):
         # Keyed by what this character alone has been through, so that others cannot move its draws.
         serial = sum(it.interaction_count for it in editor.mind.relationships.values())
         purpose = f"{consult.hook} {serial} {editor.mind.emotion}"
-        me = Me(view, self.id, self.scenario.packed_params, purpose)
+        drawn = editor.mind.kept.one(Drawn)
+        drawn = drawn if drawn and drawn.tick == editor.tick else Drawn(editor.tick, 0, ())
+        is_repeat = purpose in drawn.purposes or len(drawn.purposes) == _PURPOSES
+        key = f"{purpose} {drawn.count}" if is_repeat and consult.hook == "appraise" else purpose
+        me = Me(view, self.id, self.scenario.packed_params, key)
         answer = await self._call(consult.hook, me, consult.about(editor.mind))
         self._keep_state(editor, me, consult.hook)
+        if consult.hook == "appraise" and has_drawn(me):
+            purposes = drawn.purposes if is_repeat else (*drawn.purposes, purpose)
+            editor.make(Drawn(editor.tick, drawn.count + 1, purposes))
         try:
             if answer is None:
                 return None
@@ -105,7 +128,7 @@ class CharacterActor(Struct, frozen=True, gc=False):
             raise self._failed(consult.hook, me, f"in what it gave, {error}") from None
 
     async def _turn_by_hook(self, around: Surroundings, acts: list[Call]) -> Turn:
-        editor = MindEditor(self.mind, around.clock.tick)
+        editor = self._editor(around)
         me = Me(self._view(around), self.id, self.scenario.packed_params, "turn", acts)
         try:
             if (answer := await self._call("turn", me)) is not None:

@@ -11,17 +11,23 @@ from .operations.base import Call, Later, extended
 from .operations.clock import AdvanceResult, BookmarkResult
 from .operations.status import status
 from .operations.table import Writes
-from .persistence import Persistence, Sealed
+from .persistence import Persistence
 from .registry import Registry
+from .rules.fade import next_loss
 from .state.draft import Draft
-from .state.log import Attempt
+from .state.hooks import functions_of
+from .state.log import CLOCK, Attempt
 from .storage.codec import with_checksum
 from .storage.moments import Moment, Present
+from .storage.sealing import Sealed
+from .tick.edits import patch
 from .tick.notices import Notice, notices_of
+from .tick.reconcile import reconcile
 from .tick.retries import earlier_attempt, fingerprint, first_result, remember, repeated, stored
-from .tick.set_up import patch, set_up
+from .tick.set_up import curves_of, set_up
 from .tick.triggers import Triggers
-from .transaction import Transaction
+from .tick.wakes import Wakes
+from .transaction import Agenda, Transaction
 from .values.errors import EvenfallError, StaleError, placed, problem_of, reworded
 
 _GROUP = 64
@@ -61,12 +67,22 @@ class Clock:
 
     def __init__(self, registry: Registry, persistence: Persistence) -> None:
         self._registry, self._persistence = registry, persistence
-        self._triggers = Triggers(registry.scenario.triggers)
+        scenario = registry.scenario
+        self._agenda = Agenda(Triggers(scenario.triggers), curves_of(scenario), Wakes())
         self._mailbox = Mailbox[Ticket]()
         self._in_hand: list[Ticket] = []
         self._at_work: Ticket | None = None
-        self._highest = 0
+        self._highest = self._highest_at_opening = 0
+        self._up_to_date: set[int] = set()
+        """Older moments that are known to lack nothing that the scenario has."""
+        self._at_opening: Sequence[Sealed] = ()
         self.subscribers: list[Subscriber] = []
+
+    def subscribe(self, subscriber: Subscriber) -> None:
+        """Nobody can listen as a world opens, so until the next write all are told of its edits."""
+        self.subscribers.append(subscriber)
+        if self._at_opening and "edit" in subscriber.kinds:
+            subscriber.receive(self._notices(self._at_opening, False, ["edit"]))
 
     async def open(self) -> None:
         """Play tick 0, or take up a saved world with whatever its scenario has gained."""
@@ -82,12 +98,13 @@ class Clock:
             await transaction.beats()
             await self._save(await self._finish(blank, transaction))
         else:
-            self._highest = head.highest
+            self._highest = self._highest_at_opening = head.highest
             moment = Moment.saved(persistence.reader, head.number, head.rewinds, scenario.code)
-            self.present = await persistence.ask(persistence.load, moment, head.rewinds, blank)
+            self.present = await self._load(moment, head.rewinds, blank)
             additions = await self._patched(self.present)
             await persistence.start_writing(persistence.reader.format)
             await self._save(additions)
+            self._at_opening = additions
 
     @property
     def is_closed(self) -> bool:
@@ -179,6 +196,7 @@ class Clock:
             answer = repeated(transaction.draft, call)
             if answer is None and call.operation is Writes.bookmark:
                 answer = _always(BookmarkResult(str(base.mark)))
+                self._persistence.expect_return(base)
                 remember(transaction.draft, call, answer)
                 sealed.extend(await self._seal(base, transaction.draft, base.unchecked))
             elif answer is None:
@@ -196,42 +214,64 @@ class Clock:
                 ticket.error = error
 
     async def _advance(self, call: Call) -> AdvanceResult:
-        """Each tick carries the attempt, so that a retry knows how far there is still to go."""
+        """Quiet ticks share a commit. Those that are played stay, even if a later one fails."""
         until, fired = self.present.clock.tick + call.request.ticks, []
         if earlier := earlier_attempt(self.present, call):
             result: AdvanceResult = first_result(call, earlier[1])
             if earlier[1].until_tick is None:
                 return result
             until, fired = earlier[1].until_tick, result.fired
-        keys = call.request.attempt_keys(self.present)
-        while True:
-            base = self.present
-            transaction = self._begin(base)
-            draft, unchecked = transaction.draft, base.unchecked
-            if base.clock.tick < until:
-                await transaction.tick()
-                unchecked = await transaction.check(unchecked)
-                fired += transaction.fired
-            last = draft.clock.tick >= until
-            for key in keys:
-                draft.entry.attempts[key] = Attempt(fingerprint(call), b"", None if last else until)
-            sealed = await self._seal(base, draft, unchecked)
-            now = status(sealed[0].world if sealed else base)
-            result = extended(now, AdvanceResult, fired=fired[:])
-            for key in keys:
-                draft.entry.attempts[key] = draft.entry.attempts[key]._replace(
-                    result=stored(result)
-                )
-            await self._save(sealed)
-            if last:
-                return result
+        unsaved: list[Sealed] = []
+        try:
+            while True:
+                base = unsaved[-1].world if unsaved else self.present
+                sealed, result = await self._tick(call, base, len(unsaved), until, fired)
+                unsaved += sealed
+                if result.tick >= until or len(unsaved) >= _GROUP or not self._is_lull(sealed[0]):
+                    moments, unsaved = unsaved, []
+                    await self._save(moments)
+                    self._agenda.wakes.were_saved()
+                if result.tick >= until:
+                    return result
+        finally:
+            self._agenda.wakes.put_back()
+            await self._save(unsaved)
+
+    async def _tick(
+        self, call: Call, base: Present, unsaved: int, until: int, fired: list[str]
+    ) -> tuple[list[Sealed], AdvanceResult]:
+        """Each tick carries the attempt, so that a retry knows how far there is still to go."""
+        transaction = self._begin(base, unsaved)
+        draft, unchecked = transaction.draft, base.unchecked
+        if base.clock.tick < until:
+            await transaction.tick()
+            unchecked = await transaction.check(unchecked)
+            fired += transaction.fired
+        attempts, keys = draft.entry.attempts, call.request.attempt_keys(base)
+        for key in keys:
+            attempts[key] = Attempt(
+                fingerprint(call), b"", None if draft.clock.tick >= until else until
+            )
+        sealed = await self._seal(base, draft, unchecked)
+        result = extended(
+            status(sealed[0].world if sealed else base), AdvanceResult, fired=fired[:]
+        )
+        for key in keys:
+            attempts[key] = attempts[key]._replace(result=stored(result))
+        return sealed, result
+
+    def _is_lull(self, last: Sealed) -> bool:
+        """Whether nothing happened on that tick, and the next has nothing that could take long."""
+        scenario, entry = self._registry.scenario, last.entry
+        is_quiet = not entry.logged and all(actor == CLOCK for actor, _ in entry.changed)
+        return is_quiet and not (functions_of(scenario.code) or entry.tick + 1 in scenario.beats)
 
     async def _rewind(self, call: Call) -> Any:
-        persistence, present = self._persistence, self.present
+        present = self.present
         if earlier := earlier_attempt(present, call):
             return first_result(call, earlier[1])
         target, count = present.at(call.request.to), present.mark.rewinds + 1
-        world = await persistence.ask(persistence.load, target, count, present)
+        world = await self._load(target, count, present)
         sealed = await self._patched(world)
         result = status(sealed[0].world if sealed else world)
         attempt = [
@@ -242,22 +282,38 @@ class Clock:
         await self._save(sealed, (world, record))
         return result
 
+    async def _load(self, moment: Moment, rewinds: int, current: Present) -> Present:
+        world, loaded = await self._persistence.ask(
+            self._persistence.load, moment, rewinds, current
+        )
+        for name in self._registry.paced(loaded):
+            self._agenda.wakes.add(name, next_loss(world.mind(name), world.clock.tick))
+        return world
+
     async def _patched(self, base: Present) -> list[Sealed]:
+        number = base.mark.number
+        if number > self._highest_at_opening or number in self._up_to_date:
+            return []
         transaction, scenario = self._begin(base), self._registry.scenario
         try:
-            await transaction.run(patch, scenario)
+            await transaction.run(patch, scenario, await transaction.run(reconcile, scenario))
         except EvenfallError as error:
             place = scenario.origin.place(*error.path)
             fault = f"the scenario does not fit the saved world: {problem_of(error).sentence()}"
             raise reworded(error, placed(place, fault)) from None
-        return await self._seal(base, transaction.draft, None)
+        if not (sealed := await self._seal(base, transaction.draft, None)):
+            self._up_to_date.add(number)
+        return sealed
 
     def _begin(self, base: Present, unsaved: int = 0) -> Transaction:
-        draft = Draft(base, base.minds, self._highest + unsaved + 1, self._triggers.ids)
-        return Transaction(self._registry, self._triggers, draft)
+        draft = Draft(base, base.minds, self._highest + unsaved + 1, self._agenda.triggers.ids)
+        return Transaction(self._registry, self._agenda, draft)
 
     async def _finish(self, base: Present, transaction: Transaction) -> list[Sealed]:
-        return await self._seal(base, transaction.draft, await transaction.check(base.unchecked))
+        unchecked, entry = await transaction.check(base.unchecked), transaction.draft.entry
+        if entry.changed or entry.logged:
+            await transaction.follow_curves()
+        return await self._seal(base, transaction.draft, unchecked)
 
     async def _seal(
         self, base: Present, draft: Draft, unchecked: frozenset[str] | None
@@ -281,7 +337,7 @@ class Clock:
             return
         with trio.CancelScope(shield=True):
             await self._persistence.ask(self._persistence.commit, moments, rewind and rewind[1])
-        self._highest += len(moments)
+        self._highest, self._at_opening = self._highest + len(moments), ()
         worlds[-1].was_saved()
         self.present = worlds[-1]
         for subscriber in self.subscribers[:]:

@@ -1,49 +1,42 @@
 """The persistence actor: it turns drafts into rows, and commits them."""
 
-import hashlib
-import zlib
 from collections.abc import Sequence
-from itertools import groupby
-from operator import itemgetter
+from functools import reduce
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from msgspec.structs import replace
+import trio
 from rpds import HashTrieMap
 
 from .definition.scenario import Scenario
 from .mailbox import Actor, Pace
 from .state.clock_state import ClockState
 from .state.draft import Draft
-from .state.log import CLOCK, EVENT_BITS, STAGE, Entry, EventRecord
+from .state.log import CLOCK, STAGE, Entry
+from .state.mind import BLANK
 from .state.stage import Stage
 from .state.world_state import Bookmark
-from .storage.codec import Encoder, with_checksum
+from .storage.codec import with_checksum
 from .storage.file_format import current_format, reporting
 from .storage.lineage import Lineage
 from .storage.lock import WriterLock
 from .storage.moments import Moment, Present
 from .storage.reader import Head, Reader
-from .storage.views import ROW_BYTES, load_view
-from .storage.writer import Durability, Rows, Writer
+from .storage.sealing import Sealed, Sealer
+from .storage.shelves import shelf_of
+from .storage.views import Loaded, close_reader, known_to, load_view
+from .storage.writer import Durability, Rows, Writer, commit_privately
 from .values.errors import StorageError
 
-_LEAST_SNAPSHOT = 2048
-_ACTOR = itemgetter(0)
-
-
-class Sealed(NamedTuple):
-    """A moment that is ready to be saved."""
-
-    world: Present
-    entry: Entry
-    rows: Rows
+_CHECKPOINT_S = 2.0
+"""How long a write may lie in the log alone."""
 
 
 class Persistence(Actor):
     reader: Reader
 
-    def __init__(self, path: Path, pace: Pace) -> None:
+    def __init__(self, path: Path | None, pace: Pace) -> None:
+        """Without a path, the world is kept in a private database."""
         super().__init__(pace)
         self.path = path
         self.head: Head | None = None
@@ -51,12 +44,13 @@ class Persistence(Actor):
         self._lock: WriterLock | None = None
         self._writer: Writer | None = None
         self._durability: Durability = "full"
-        self._encoder = Encoder()
-        self._owed: dict[str, int] = {}
-        self._weight: dict[str, int] = {}
+        self._sealer = Sealer(pace)
+        self._written = trio.Event()
 
     async def open(self, durability: Durability, *, overwrite: bool = False) -> None:
-        path = self.path
+        if (path := self.path) is None:
+            self.reader = Reader(None)
+            return
         with reporting(path, "save to"):
             if path.is_dir() or not path.parent.is_dir():
                 fault = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
@@ -75,30 +69,33 @@ class Persistence(Actor):
 
     async def start_writing(self, version: int | None) -> None:
         """It waits until a saved world has loaded, so that a damaged file is refused untouched."""
-        if self._writer is None:
+        if self.path and self._writer is None:
             self._writer = Writer(self.path)
             await self._writer.open(version, self._durability)
 
     def _format(self) -> int | None:
-        if not self.path.exists():
+        if not (self.path and self.path.exists()):
             return None
         reader = Reader(self.path)
         reader.close()
         return reader.format
 
     def _remove(self) -> None:
+        assert self.path
         for suffix in ("-wal", "-shm", ""):
             self.path.with_name(self.path.name + suffix).unlink(missing_ok=True)
 
     async def close(self) -> None:
-        """A file in which the set-up never got saved is removed."""
+        """A file in which the set-up never got saved is removed. A private one stays open."""
+        if self.path is None:
+            return
         empty = False
         try:
             if hasattr(self, "reader"):
                 try:
                     empty = self.head is None and self.reader.head() is None
                 finally:
-                    self.reader.close()
+                    close_reader(self.reader)
         finally:
             if self._writer:
                 await self._writer.close()
@@ -114,73 +111,57 @@ class Persistence(Actor):
         world.stage, world.clock, world.minds = Stage(), ClockState(), HashTrieMap()
         return world
 
-    async def load(self, moment: Moment, rewinds: int, current: Present) -> Present:
-        """A saved moment as the present. Views that `current` has already are not read again."""
-        reader, lineage = self.reader, moment.lineage
+    async def load(
+        self, moment: Moment, rewinds: int, current: Present
+    ) -> tuple[Present, list[str]]:
+        """A saved moment as the present, and the characters whose minds are not `current`'s."""
+        reader, lineage, sealer = self.reader, moment.lineage, self._sealer
 
-        def view(actor: str, known: Any) -> Any:
+        def is_same(actor: str) -> bool:
+            before = current.mark.number and reader.last_change(actor, current.lineage)
+            return bool(before) and reader.last_change(actor, lineage) == before
+
+        def view(actor: str) -> Any:
             self._pace()
-            if known and reader.last_change(actor, lineage) == reader.last_change(
-                actor, current.lineage
-            ):
-                return known
             loaded = load_view(reader, actor, lineage)
-            self._owed[actor], self._weight[actor] = loaded.change_bytes, loaded.snapshot_bytes
+            sealer.owed[actor], sealer.weight[actor] = loaded.change_bytes, loaded.snapshot_bytes
             return loaded.view
 
         mark = moment.mark._replace(rewinds=rewinds)
         world = Present(reader, lineage, mark, current.hooks, current.declared)
-        world.stage, world.clock = view(STAGE, current.stage), view(CLOCK, current.clock)
-        cast = world.stage.cast()
-        world.minds = HashTrieMap({it.id: view(it.id, current.minds.get(it.id)) for it in cast})
-        return world
+        world.stage, world.clock = (
+            current.view_of(it) if is_same(it) else view(it) for it in (STAGE, CLOCK)
+        )
+        most, apart = 8 * len(world.stage.entities), lineage.apart_from(current.lineage)
+        changed = reader.changed_in(apart, most) if current.mark.number else None
+        if changed is None:
+            changed = {it.id for it in world.stage.cast()} | set(current.minds)
+        minds = {name: view(name) for name in changed - {STAGE, CLOCK} if not is_same(name)}
+        blank = [name for name, mind in minds.items() if mind is BLANK]
+        world.minds = reduce(HashTrieMap.discard, blank, current.minds.update(minds))
+        self.expect_return(world)
+        return world, list(minds)
+
+    def expect_return(self, world: Present) -> None:
+        """A bookmark is likely to be rewound to, and a stage is as large as the cast."""
+        if not isinstance(world.log, Entry):
+            known_to(self.reader).marked_stages.append(self._stage_of(world))
+
+    def _stage_of(self, world: Present) -> Loaded:
+        sealer = self._sealer
+        return Loaded(
+            view=world.stage,
+            moment=world.mark.number,
+            snapshot_bytes=sealer.weight.get(STAGE, 0),
+            change_bytes=sealer.owed.get(STAGE, 0),
+        )
 
     async def seal(self, base: Present, draft: Draft) -> Sealed:
-        """Encode a draft, and chain its digest."""
-        entry, encode, number = draft.entry, self._encoder.encode, draft.entry.number
-        self._encoder.prose = prose = dict[bytes, str]()
-        changed = [*entry.changed, *((STAGE, [tally]) for tally in draft.tallied())]
-        digest = hashlib.sha256(bytes.fromhex(base.mark.digest))
-        rows: Rows = {"changes": [], "snapshots": [], "events": [], "sightings": []}
-        for actor, parts in groupby(sorted(changed, key=_ACTOR), _ACTOR):
-            self._pace()
-            body = encode([change for _, changes in parts for change in changes])
-            digest.update(encode(actor) + body)
-            rows["changes"].append((actor, number, with_checksum(body)))
-            if snapshot := self._snapshot(draft, actor, len(body)):
-                rows["snapshots"].append((actor, number, with_checksum(snapshot)))
-        for key, event in enumerate(entry.logged.values(), number << EVENT_BITS):
-            body = encode(event)
-            digest.update(encode(_without_key(event)) if event.captured else body)
-            rows["events"].append((key, event.id, event.type, with_checksum(body)))
-            rows["sightings"] += [(character, key) for character in event.seen]
-        hashed = digest.digest()[:16] if changed else bytes.fromhex(base.mark.digest)
-        notes = with_checksum(encode(entry.noted)) if entry.noted else None
-        rows["moments"] = [(number, base.mark.number, entry.tick, hashed, notes)]
-        rows["owners"] = [(name, number, owner) for name, owner in entry.owners.items()]
-        rows["prose"] = list(prose.items())
-        return Sealed(base.followed_by(draft, hashed.hex()), entry, rows)
-
-    def _snapshot(self, draft: Draft, actor: str, size: int) -> bytes | None:
-        """An actor's whole view, once its changes since the last outweigh that one."""
-        if not self._weight.get(actor):
-            self._weight[actor] = max(size, _LEAST_SNAPSHOT)
-        self._owed[actor] = owed = self._owed.get(actor, 0) + size + ROW_BYTES
-        # Staggered, so that a cast which changes in step does not snapshot on one tick.
-        if owed < self._weight[actor] * (1.5 + zlib.crc32(actor.encode()) % 64 / 64):
-            return None
-        view: Any = {CLOCK: draft.clock, STAGE: draft.stage}.get(actor) or draft.minds[actor]
-        # Its prose is in the file already, or in the changes that go with it.
-        prose, self._encoder.prose = self._encoder.prose, {}
-        body = self._encoder.encode(view.snapshot())
-        self._encoder.prose = prose
-        self._owed[actor], self._weight[actor] = 0, max(len(body), _LEAST_SNAPSHOT)
-        return body
+        return self._sealer.seal(base, draft)
 
     async def commit(
         self, moments: Sequence[Sealed], rewind: tuple[Any, ...] | None = None
     ) -> None:
-        assert self._writer
         rows: Rows = {"rewinds": [rewind] if rewind else []}
         for sealed in moments:
             entry = sealed.entry
@@ -190,10 +171,23 @@ class Persistence(Actor):
             )
             for table, added in sealed.rows.items():
                 rows.setdefault(table, []).extend(added)
-        await self._writer.commit(rows)
+        if self._writer:
+            await self._writer.commit(rows)
+            self._written.set()
+        else:
+            commit_privately(self.reader, rows)
+        known_to(self.reader).recent_stages.extend(self._stage_of(it.world) for it in moments)
+        for actor, (saved, stored) in {
+            k: v for it in moments for k, v in it.shelved.items()
+        }.items():
+            if shelf := shelf_of(moments[-1].world.view_of(actor)):
+                shelf.lighten(saved, stored)
 
-
-def _without_key(event: EventRecord) -> EventRecord:
-    """An idempotency key is an attempt's id, and so no part of the story."""
-    assert event.captured
-    return replace(event, captured=replace(event.captured, idempotency_key=None))
+    async def keep_the_file_fresh(self) -> None:
+        """After a kill, a copy of the file without its log is then at most seconds old."""
+        while True:
+            await self._written.wait()
+            await trio.sleep(_CHECKPOINT_S)
+            self._written = trio.Event()
+            assert self._writer
+            await self.ask(self._writer.checkpoint)

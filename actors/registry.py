@@ -69,6 +69,7 @@ class Registry:
     ) -> None:
         task = trio.lowlevel.current_task()
         try:
+            await trio.lowlevel.checkpoint_if_cancelled()
             for index, (name, message) in enumerate(mail.items()):
                 if index and not index % _WAVE:
                     await trio.lowlevel.checkpoint()

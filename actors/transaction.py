@@ -1,31 +1,36 @@
 """The first step of a transaction: the clock takes a draft round the actors that it concerns."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import trio
+from msgspec.structs import replace
 
 from .character import CharacterActor
-from .definition.behaviours import Company
+from .definition.behaviours import Company, Draws, draws_for, takers_of_turns
 from .operations.base import Call, Later
 from .operations.clock import enter_phase
 from .operations.declare import Trigger
 from .operations.move import arrive
 from .operations.steps import BatchOutcome, BatchRequest, BatchResult, ErrorInfo, Step, item_failed
 from .registry import Registry
+from .rules.fade import next_loss
 from .state.clock_state import Ticked, clock_after
 from .state.draft import Draft
 from .state.hooks import PhaseChange, hook_failed, hook_of
 from .state.log import CLOCK, Fired, Skipped
 from .state.mind import BLANK
 from .state.mind_editor import MindEditor
+from .state.stage_records import Curves
+from .state.stamp import Stamp
 from .state.viewpoint import Post
-from .tick.fading import is_restless
+from .tick.edits import change_curves
 from .tick.hook_world import PhaseWorld
 from .tick.retries import remember, repeated
 from .tick.run_rules import OnError, Outcome, goes_alone, play, play_one
 from .tick.triggers import Triggers, touched
+from .tick.wakes import Wakes
 from .values import random_draws
 from .values.errors import EvenfallError, RefusedError, StorageError, placed, reworded
 from .values.times import LAST_MS
@@ -38,15 +43,24 @@ def _fail(_: int, error: EvenfallError) -> None:
     raise error
 
 
+class Agenda(NamedTuple):
+    """What the clock works out once from the scenario, or keeps up beside the saved state."""
+
+    triggers: Triggers
+    curves: Curves
+    wakes: Wakes
+
+
 class Transaction:
-    def __init__(self, registry: Registry, triggers: Triggers, draft: Draft) -> None:
+    def __init__(self, registry: Registry, agenda: Agenda, draft: Draft) -> None:
         self.registry, self.scenario = registry, registry.scenario
-        self.triggers, self.draft = triggers, draft
+        self._agenda, self.draft = agenda, draft
         self.fired: list[str] = []
         self._in_on_phase = False
 
     async def run(self, rule: Callable[..., T], *args: Any) -> T:
         """Run a rule on the draft, and have the characters take what it posts."""
+        self.draft.step += rule is not play_one  # That counts itself.
         answer = rule(self.draft, *args)
         self.draft.address(self.draft.outbox)
         await self._settle()
@@ -60,21 +74,38 @@ class Transaction:
     async def tick(self) -> None:
         """The clock moves, travellers arrive, things fade, beats play, and all take their turns."""
         draft, scenario = self.draft, self.scenario
-        draft.entry.tick = tick = draft.clock.tick + 1
+        tick = draft.clock.tick + 1
         if draft.stage.settings.time_ms(tick) > LAST_MS:
             raise RefusedError("story time ends with the year 9999. Lower seconds_per_tick.")
+        await self.follow_curves()
+        draft.entry.tick = tick
         draft.for_clock.append(Ticked(tick))
         await self._settle()
         if draft.stage.travellers:
             await self.run(arrive)
-        cast, minds = self.registry.paced(draft.stage.cast()), draft.minds
-        restless = (it.id for it in cast if is_restless(scenario, it, minds.get(it.id, BLANK)))
-        mail = dict.fromkeys(restless, draft.surroundings())
-        editors = await self.registry.deliver(CharacterActor.fade, mail, draft.minds)
-        self._adopt(zip(mail, editors, strict=True))
+        await self._fade()
         await self.beats()
         if scenario.behaviours or hook_of(draft.hooks, "turn"):
             await self._turns()
+
+    async def follow_curves(self) -> None:
+        if self.draft.stage.kept.one(Curves) != self._agenda.curves:
+            await self.run(change_curves, self._agenda.curves)
+
+    async def _fade(self) -> None:
+        """Only those who forget something now are woken, and those who fade by a user's hook."""
+        draft, curves, tick = self.draft, self._agenda.curves, self.draft.clock.tick
+        entities, due = draft.stage.entities, self._agenda.wakes.take(tick)
+        woken = sorted((entities[it] for it in due if it in entities), key=lambda it: it.order)
+        if curves.forgetting_hook or curves.memory_hook:
+            woken = draft.stage.cast()
+        draft.step += 1
+        around = replace(draft.surroundings(), stamp=Stamp(tick - 1, draft.step)) if woken else None
+        mail = {it.id: around for it in woken if around and it.id in draft.minds and not it.retired}
+        editors = await self.registry.deliver(CharacterActor.fade, mail, draft.minds)
+        self._adopt(zip(mail, editors, strict=True))
+        for name in self.registry.paced(due):
+            self._agenda.wakes.add(name, next_loss(draft.minds.get(name, BLANK), tick))
 
     async def beats(self) -> None:
         beats = self.scenario.beats.get(self.draft.clock.tick, ())
@@ -83,7 +114,7 @@ class Transaction:
     async def check(self, unchecked: Iterable[str] | None) -> frozenset[str]:
         """Check the triggers and fire them. Gives what their firing touched, for the next check."""
         draft = self.draft
-        firing = self.triggers.check(draft, unchecked)
+        firing = self._agenda.triggers.check(draft, unchecked)
         await self._settle()
         changes, events = len(draft.entry.changed), len(draft.entry.logged)
         for trigger in firing:
@@ -120,9 +151,12 @@ class Transaction:
 
     async def _turns(self) -> None:
         draft, stage = self.draft, self.draft.stage
+        draft.step += 1
         company, seed, tick = Company(draft.surroundings()), stage.settings.seed, draft.clock.tick
-        players = (it for it in stage.cast() if it.type in ("persona", "secondary"))
-        mail = {it.id: company for it in players if not it.retired}
+        everyone = takers_of_turns(stage) if hook_of(draft.hooks, "turn") else ()
+        mail: dict[str, tuple[Company, Draws]] = {name: (company, []) for name in everyone}
+        draws = self.registry.paced(draws_for(self.scenario.behaviours, stage, tick))
+        mail |= {name: (company, chosen) for name, chosen in draws if chosen}
         answers = await self.registry.deliver(CharacterActor.turn, mail, draft.minds)
         turns = dict(zip(mail, answers, strict=True))
         self._adopt((name, turn.editor) for name, turn in turns.items() if turn.editor)
@@ -247,4 +281,7 @@ class Transaction:
             if editor.changes:
                 minds[name] = editor.mind
                 draft.entry.changed.append((name, editor.changes))
+                if editor.mind.holding_fader or editor.mind.memory_fader:
+                    loss = next_loss(editor.mind, draft.clock.tick, editor.changes)
+                    self._agenda.wakes.add(name, loss)
         draft.minds = draft.minds.update(minds)

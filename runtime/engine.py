@@ -19,7 +19,7 @@ class Engine:
     def __init__(self, registry: Registry, clock: Clock) -> None:
         self._registry, self._clock, self._auto_advance = registry, clock, AutoAdvance(clock)
         self._is_closed = False
-        self.subscribers = clock.subscribers
+        self.subscribe, self.unsubscribe = clock.subscribe, clock.subscribers.remove
         registry.start(self._auto_advance.run, "auto advance")
 
     def refuse_hooks(self) -> None:

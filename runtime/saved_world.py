@@ -10,6 +10,7 @@ from ..actors.state.hooks import Hooks, checked_hooks
 from ..actors.storage import file_format
 from ..actors.storage.moments import Moment
 from ..actors.storage.reader import Reader
+from ..actors.storage.views import close_reader
 from ..actors.values.errors import StorageError
 from .checked_path import PathLike, checked_path
 from .fork_live import fork_at
@@ -22,14 +23,16 @@ class SavedWorld(Reads):
         path, hooks = checked_path("db", db), checked_hooks(hooks)
         if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name too long.
             raise StorageError(f"there is no file {path}. `evenfall run --db FILE` saves one.")
-        reader = Reader(path)
-        self._release = weakref.finalize(self, reader.close)
+        self._open(Reader(path), hooks)
+
+    def _open(self, reader: Reader, hooks: Hooks | None) -> None:
+        self._release = weakref.finalize(self, close_reader, reader)
         try:
             if reader.format and reader.format < file_format.current_format():
                 reader.upgrade_in_memory()
             head = reader.head()
             if head is None:
-                raise StorageError(f"{path} has no world saved in it.")
+                raise StorageError(f"{reader.path} has no world saved in it.")
             self._moment = Moment.saved(reader, head.number, head.rewinds, hooks or Hooks())
         except BaseException:
             self._release()

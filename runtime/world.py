@@ -75,11 +75,11 @@ class World(Awaits, Reads, Writes):
         subscription = Subscription()
         subscriber = Subscriber(wanted_kinds(kinds), subscription._receive)
         self._subscriptions.add(subscription)
-        self._engine.subscribers.append(subscriber)
+        self._engine.subscribe(subscriber)
         try:
             yield subscription
         finally:
-            self._engine.subscribers.remove(subscriber)
+            self._engine.unsubscribe(subscriber)
             self._subscriptions.remove(subscription)
             subscription._end()
 
@@ -163,19 +163,24 @@ async def running(
     synchronous: Durability = "full",
     overwrite: bool = False,
     pace: Pace = lambda: None,
+    is_private: bool = False,
 ) -> AsyncIterator[World]:
-    """Without `db` the file is temporary, and nothing waits for the disk."""
+    """Without `db` the file is temporary, and nothing waits for the disk.
+
+    A private world has no file that another could open, and its reader outlasts the block.
+    """
     with ExitStack() as stack:
-        if db is None:
+        if db is None and not is_private:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="evenfall-"))
             db, synchronous = Path(folder, "world.db"), "off"
-        persistence = Persistence(checked_path("db", db), pace)
+        persistence = Persistence(None if db is None else checked_path("db", db), pace)
         try:
             await persistence.open(synchronous, overwrite=overwrite)
             with as_itself():
                 async with trio.open_nursery() as nursery:
                     registry = Registry(nursery, scenario, pace)
                     registry.start(persistence.run, "persistence")
+                    registry.start(persistence.keep_the_file_fresh, "checkpoints")
                     clock = Clock(registry, persistence)
                     await clock.open()
                     registry.start(clock.run, "the clock")

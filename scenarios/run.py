@@ -1,10 +1,6 @@
 """Playing a scenario to its end."""
 
-import shutil
-import tempfile
-import weakref
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
 import trio
@@ -14,14 +10,14 @@ from ..actors.definition.scenario import Scenario
 from ..actors.rules import history
 from ..actors.state.hooks import Hooks
 from ..actors.state.log import Skipped
-from ..actors.storage.writer import Durability
+from ..actors.storage.reader import Reader
 from ..actors.tick.notices import AnyNotice, skip_notice
 from ..actors.values.convert import convert_field
 from ..actors.values.errors import InvalidError
 from ..actors.values.fields import Count
 from ..runtime.checked_path import PathLike
 from ..runtime.saved_world import SavedWorld
-from ..runtime.world import running
+from ..runtime.world import engine_of, running
 from .expectations import ExpectationOutcome, judge
 from .loading.load import ScenarioLike
 from .open_world import prepared
@@ -32,10 +28,12 @@ class RunResult(SavedWorld):
 
     expectations: list[ExpectationOutcome]
 
-    def __init__(self, db: PathLike, scenario: Scenario) -> None:
-        super().__init__(db, scenario.code)
+    def __init__(self, db: PathLike | Reader, scenario: Scenario) -> None:
+        if isinstance(db, Reader):
+            self._open(db, scenario.code)
+        else:
+            super().__init__(db, scenario.code)
         self._moment.declared = scenario.declared
-        self._remove: Callable[[], object] = lambda: None
         self.expectations = judge(self._moment, scenario)
 
     @property
@@ -52,28 +50,18 @@ class RunResult(SavedWorld):
             for tick, note in history.notes(moment, Skipped)
         ]
 
-    def close(self) -> None:
-        """Let go of the file, and remove it if it is temporary."""
-        super().close()
-        self._remove()
-
 
 async def _advance(
     scenario: Scenario,
-    db: PathLike,
-    durability: Durability,
+    db: PathLike | None,
     overwrite: bool,
     on_tick: Callable[[int], object],
-) -> None:
-    async with running(scenario, db, synchronous=durability, overwrite=overwrite) as world:
+) -> Reader:
+    async with running(scenario, db, overwrite=overwrite, is_private=db is None) as world:
         for tick in range((await world.status()).tick, scenario.ticks):
             await world.advance()
             on_tick(tick + 1)
-
-
-def _discard(release: Callable[[], object], folder: str) -> None:
-    release()
-    shutil.rmtree(folder, ignore_errors=True)
+        return engine_of(world).present().reader
 
 
 def play(
@@ -85,18 +73,8 @@ def play(
 ) -> RunResult:
     if trio.lowlevel.in_trio_run():
         raise InvalidError("evenfall.run starts trio itself. Under trio, use open_world.")
-    if db is not None:
-        trio.run(_advance, scenario, db, "full", overwrite, on_tick)
-        return RunResult(db, scenario)
-    folder = tempfile.mkdtemp(prefix="evenfall-")
-    try:
-        trio.run(_advance, scenario, Path(folder, "world.db"), "off", False, on_tick)
-        result = RunResult(Path(folder, "world.db"), scenario)
-    except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
-    result._remove = weakref.finalize(result, _discard, result._release, folder)
-    return result
+    reader = trio.run(_advance, scenario, db, overwrite, on_tick)
+    return RunResult(reader if db is None else db, scenario)
 
 
 def run(

@@ -1,18 +1,20 @@
 """The built-in behaviours: what characters do in their turns without any code."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import accumulate
+from functools import cache, cached_property
+from itertools import accumulate, compress
 from operator import mul
 from typing import Annotated, Any, ClassVar, Literal
 
 from attrs import frozen
 
 from ..operations.base import Call
-from ..operations.move import MoveRequest, is_open
+from ..operations.move import MoveRequest
 from ..operations.table import Writes
 from ..operations.tell import GossipRequest
+from ..rules.sight import is_open
 from ..state.claims import Claim, claim_of
 from ..state.mind import Mind
 from ..state.stage import Stage
@@ -33,7 +35,10 @@ class Company:
 
     @cached_property
     def everyone(self) -> list[str]:
-        return sorted(each.id for each in self.stage.cast() if not each.retired)
+        stage = self.stage
+        return stage.of_the_cast(
+            "active", lambda: sorted(it.id for it in stage.cast() if not it.retired)
+        )
 
     def beside(self, character: str) -> list[str]:
         space = self.stage.space_of(character)
@@ -72,9 +77,7 @@ class Gossip(Behaviour):
     slip: Annotated[Unit, "How likely a secret is not kept from an outsider."] = 0.0
 
     def act(self, me: Entity, mind: Mind, company: Company, luck: list[float]) -> Call | None:
-        speaks, whom, what, slips, errs, how = luck[:6]
-        if speaks >= self.chance:
-            return None
+        whom, what, slips, errs, how = luck[1:6]
         stage = company.stage
         if not (held := mind.holdings).records:
             return None
@@ -84,9 +87,9 @@ class Gossip(Behaviour):
         index = int(whom * (len(near) - 1))
         hearer = near[index + (index >= bisect_left(near, me.id))]
 
-        weights = list(map(mul, held.salience, held.confidence))
-        guarded = slips >= self.slip and stage.secrets
-        if guarded or mind.hidden:
+        weights = list(map(mul, held.salience, mind.confidences()))
+        guarded = slips >= self.slip and stage.facts.has_secrets
+        if guarded or held.withheld:
             for position, record in enumerate(held.records):
                 secret = guarded and (stage.secret(record.claim) or stage.secret(record.claim.core))
                 kept = secret and me.id in secret.circle and hearer not in secret.circle
@@ -124,8 +127,6 @@ class Wander(Behaviour):
     chance: Annotated[Unit, "How likely it is in each turn."] = 0.5
 
     def act(self, me: Entity, mind: Mind, company: Company, luck: list[float]) -> Call | None:
-        if luck[0] >= self.chance:
-            return None
         exits = company.stage.exits(company.stage.space_of(me.id))
         near = sorted({space for space, connection in exits if is_open(connection, me)})
         return _go(me, near[int(luck[1] * len(near))]) if near else None
@@ -154,17 +155,54 @@ def _go(me: Entity, space: str) -> Call:
 BEHAVIOURS = {kind.name: kind for kind in (Gossip, Wander, Routine)}
 
 
-def acts_of(
-    behaviours: Sequence[Behaviour], name: str, mind: Mind, company: Company
-) -> Iterator[Call]:
-    seed, tick = company.stage.settings.seed, company.tick
-    me, had = company.stage.entities[name], dict[str, int]()
-    for behaviour in behaviours:
-        if behaviour.who is None or me.id in behaviour.who:
-            had[behaviour.name] = nth = had.get(behaviour.name, 0) + 1
-            luck = random_draws.uniforms(seed, tick, me.id, f"{behaviour.name} {nth}")
-            if act := behaviour.act(me, mind, company, luck):
-                yield act
+Draws = list[tuple[Behaviour, list[float]]]
+"""The behaviours that a character's luck has chosen for this turn, each with that luck."""
+
+
+def _players(
+    behaviours: Sequence[Behaviour], stage: Stage
+) -> dict[str, list[tuple[Behaviour, str, float]]]:
+    """For each who takes turns, its behaviours, each with its draw's purpose and its chance."""
+    limits = [None if it.who is None else frozenset(it.who) for it in behaviours]
+
+    @cache
+    def having(some: tuple[bool, ...]) -> list[tuple[Behaviour, str, float]]:
+        own, had = [], Counter[str]()
+        for it in compress(behaviours, some):
+            had[it.name] += 1
+            own.append((it, f"{it.name} {had[it.name]}", getattr(it, "chance", 1.0)))
+        return own
+
+    found = (
+        (name, having(tuple(it is None or name in it for it in limits)))
+        for name in takers_of_turns(stage)
+    )
+    return {name: own for name, own in found if own}
+
+
+def takers_of_turns(stage: Stage) -> list[str]:
+    def find() -> list[str]:
+        return [
+            it.id for it in stage.cast() if it.type in ("persona", "secondary") and not it.retired
+        ]
+
+    return stage.of_the_cast("turns", find)
+
+
+def draws_for(
+    behaviours: Sequence[Behaviour], stage: Stage, tick: int
+) -> Iterator[tuple[str, Draws]]:
+    """The clock draws, so that a character whose luck is to do nothing need not be woken."""
+    seed, players = (
+        stage.settings.seed,
+        stage.of_the_cast("behaviours", lambda: _players(behaviours, stage)),
+    )
+    for name, own in players.items():
+        chosen = []
+        for behaviour, purpose, chance in own:
+            if luck := random_draws.uniforms(seed, tick, name, purpose, chance):
+                chosen.append((behaviour, luck))
+        yield name, chosen
 
 
 def _read_behaviour(value: Any, _: Any) -> Behaviour:

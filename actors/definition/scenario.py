@@ -60,6 +60,9 @@ class Scenario:
     vocabulary: Annotated[
         Literal["strict", "open"], "With `open`, claims may use undeclared things and predicates."
     ] = "strict"
+    unique_names: Annotated[bool, "With false, characters, things and spaces may share a name."] = (
+        True
+    )
     hooks: Annotated[str | None, "A Python file, relative to this one, that defines `hooks`."] = (
         None
     )

@@ -1,12 +1,14 @@
 """A character's own view of the world, in names."""
 
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
 from attrs import evolve, frozen
 
 from ..rules.emotion import Emotion, emotion_of
-from ..rules.holds import event_gated, public_holdings
+from ..rules.holds import event_gated, public_holdings, public_to
+from ..rules.sight import as_seen, is_apparent
 from ..state.claim_text import sentence
 from ..state.holding_records import GivenFact, LiveHolding
 from ..state.log import EventRecord
@@ -19,7 +21,6 @@ from ..values.prose import text_of, unpacked
 from ..values.times import to_iso
 from .base import Read
 from .events import carried, payload_of
-from .move import is_open
 from .relationships import Relationship, relationship_of
 from .status import Environment, environment_of
 
@@ -124,23 +125,21 @@ def _seen(stage: Stage, character: str, event: EventRecord) -> SeenEvent:
     )
 
 
-def _what_happened(world: WorldState, character: str, mind: Mind, most: int) -> list[SeenEvent]:
-    latest = (
-        _seen(world.stage, character, event)
-        for event in world.seen_by(character)
-        if not event_gated(world.stage, mind, character, event)
-    )
-    return list(islice(latest, most))[::-1]
+def what_happened(world: WorldState, me: Entity, most: int) -> list[EventRecord]:
+    """The latest events that pass the gate, oldest first."""
+    mind = world.mind(me.id)
+    shown = (it for it in as_seen(world, me) if not event_gated(world.stage, mind, me.id, it))
+    return list(islice(shown, most))[::-1]
 
 
 def _knowledge(stage: Stage, mind: Mind) -> tuple[list[KnownFact], list[ContextBelief]]:
     facts: list[tuple[GivenFact, LiveHolding]] = []
     beliefs = []
-    for belief in (*mind.holdings.all(), *public_holdings(stage, mind.holdings)):
+    for belief in (*mind.all_holdings(), *public_holdings(stage, mind)):
         if not belief.available:
             continue
         record = belief.record
-        public = stage.public_fact(record.claim)
+        public = public_to(stage, mind).stating(record.claim.text)
         if fact := public.as_given() if public else record.fact:
             facts.append((fact, belief))
             continue
@@ -175,16 +174,18 @@ def _knowledge(stage: Stage, mind: Mind) -> tuple[list[KnownFact], list[ContextB
 
 def _adjacent(stage: Stage, character: Entity, space: str | None) -> list[str]:
     shown = (
-        stage.name_of(other)
-        for other, connection in stage.exits(space)
-        if connection.accessibility != "hidden" or is_open(connection, character)
+        other for other, connection in stage.exits(space) if is_apparent(connection, character)
     )
-    return sorted(set(shown))
+    return sorted(map(stage.name_of, set(shown)))
 
 
 def context(world: WorldState, request: ContextRequest) -> Context:
+    me = world.stage.character(request.character)
+    return context_of(world, me, what_happened(world, me, request.max_events))
+
+
+def context_of(world: WorldState, me: Entity, events: Sequence[EventRecord]) -> Context:
     stage = world.stage
-    me = stage.character(request.character)
     mind, space = world.mind(me.id), stage.space_of(me.id)
     known_facts, beliefs = _knowledge(stage, mind)
     return Context(
@@ -193,7 +194,7 @@ def context(world: WorldState, request: ContextRequest) -> Context:
         who_is_here=sorted(
             stage.name_of(other) for other in stage.occupants(space) if other != me.id
         ),
-        what_happened=_what_happened(world, me.id, mind, request.max_events),
+        what_happened=[_seen(stage, me.id, event) for event in events],
         adjacent_spaces=_adjacent(stage, me, space),
         world_identity=unpacked(stage.settings.identity),
         world_culture=unpacked(stage.settings.culture),

@@ -1,6 +1,6 @@
 """Declaring what a world is made of: characters, things, spaces, predicates and triggers."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, Literal
@@ -206,9 +206,12 @@ def ensure(draft: Draft, request: EnsureRequest) -> Later[EnsureResult]:
     if references.problems:
         raise ProblemsError(references.problems).error()
     for order, trigger in enumerate(new.values(), len(triggers)):
-        definition = Prose(msgspec.json.encode(as_input(trigger)).decode())
-        draft.for_clock.append(TriggerRecord(trigger.id, order, definition))
+        draft.for_clock.append(TriggerRecord(trigger.id, order, definition_of(trigger)))
     return lambda: EnsureResult([*created, *new])
+
+
+def definition_of(trigger: Trigger) -> Prose:
+    return Prose(msgspec.json.encode(as_input(trigger)).decode())
 
 
 def declare(draft: Draft, given: EnsureRequest, *, late: bool = False) -> list[str]:
@@ -217,33 +220,31 @@ def declare(draft: Draft, given: EnsureRequest, *, late: bool = False) -> list[s
     characters, things = given.characters or {}, given.things or {}
     wanted = sum(1 if entry.count is None else entry.count for entry in characters.values())
     limits.at_most(limits.CAST, wanted, "characters")
-    if wanted + len(stage.entities) > limits.CAST:
+    if wanted + len(stage.entities) > limits.CAST and draft.purpose != "edit":
         names = (name for key, entry in characters.items() for name, _ in entry.each(key))
         newcomers = sum(name not in stage.entities for name in names)
         limits.at_most(limits.CAST, len(stage.cast()) + newcomers, "characters")
     new: list[tuple[str, str, Entity, ThingEntry | SpaceEntry]] = []
     declared: set[str] = set()
 
-    def enter(
-        section: str, key: str, entry: Any, name: str, called: str, kinds: Container[str]
-    ) -> None:
+    def enter(section: str, key: str, entry: Any, name: str, called: str) -> None:
         if name in declared:
             raise ConflictError(f"{quoted(name)} is declared twice.")
         declared.add(name)
-        if entity := _entity(draft, entry, name, called, kinds):
-            draft.change(entity)
+        if entity := _entity(draft, entry, name, called):
+            draft.change(entity := msgspec.structs.replace(entity, made_by=draft.made_by))
             new.append((section, key, entity, entry))
 
     for key, person in characters.items():
         with draft.part("characters", key):
             for name, called in person.each(key):
-                enter("characters", key, person, name, called, CHARACTERS)
+                enter("characters", key, person, name, called)
     for key, thing in things.items():
         with draft.part("things", key):
-            enter("things", key, thing, key, thing.name or key, {"thing"})
+            enter("things", key, thing, key, thing.name or key)
     for key, space in (given.spaces or {}).items():
         with draft.part("spaces", key):
-            enter("spaces", key, space, key, space.name or key, SPACES)
+            enter("spaces", key, space, key, space.name or key)
 
     for section, key, entity, entry in new:
         if isinstance(entry, CharacterEntry) and entry.members:
@@ -267,20 +268,30 @@ def declare(draft: Draft, given: EnsureRequest, *, late: bool = False) -> list[s
     return created
 
 
-def _entity(
-    draft: Draft, entry: ThingEntry | SpaceEntry, name: str, called: str, kinds: Container[str]
-) -> Entity | None:
+def is_alike(entity: Entity, entry: ThingEntry | SpaceEntry) -> bool:
+    """Whether a declaration could be of something that exists."""
+    kinds = (
+        SPACES
+        if isinstance(entry, SpaceEntry)
+        else CHARACTERS
+        if isinstance(entry, CharacterEntry)
+        else {"thing"}
+    )
+    return entity.type in kinds and getattr(entry, "type", None) in (None, entity.type)
+
+
+def _entity(draft: Draft, entry: ThingEntry | SpaceEntry, name: str, called: str) -> Entity | None:
     """The entity to create, unless it exists."""
     stage, kind = draft.stage, getattr(entry, "type", None)
     if before := stage.entities.get(name):
-        if before.type not in kinds or kind not in (None, before.type):
+        if not is_alike(before, entry):
             what = f"{before.type} space" if before.type in SPACES else before.type
             raise ConflictError(f"{quoted(name)} is a {what} already.")
         return None
     if name in stage.facts:
         raise ConflictError(f"{quoted(name)} is the id of a fact already.")
-    claim_name(stage, name, name)
-    claim_name(stage, called, name)
+    claim_name(draft, name, name)
+    claim_name(draft, called, name)
     order, profile = len(stage.entities), packed(entry.profile)
     if isinstance(entry, SpaceEntry):
         return Entity(
@@ -348,6 +359,7 @@ def predicate_of(draft: Draft, name: str, entry: PredicateEntry) -> PredicateRec
         single=entry.cardinality == "one",
         label=entry.label,
         alternatives=alternatives,
+        made_by=draft.made_by,
     )
     before = stage.predicates.get(name, predicate)
     if (before.object, before.single) != (predicate.object, predicate.single):
@@ -355,4 +367,4 @@ def predicate_of(draft: Draft, name: str, entry: PredicateEntry) -> PredicateRec
             f"the predicate {quoted(name)} already has object: {before.object} and cardinality: "
             f"{'one' if before.single else 'many'}, and its shape cannot change."
         )
-    return predicate
+    return msgspec.structs.replace(predicate, made_by=before.made_by)

@@ -1,5 +1,6 @@
 """World events of the story's own naming."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from attrs import asdict, field, frozen
@@ -47,14 +48,14 @@ def emit(draft: Draft, request: EmitRequest) -> Later[Event]:
     else:
         space = source and stage.space_of(source)
     principals = {name for name in ends if name and stage.entities[name].type in CHARACTERS}
-    seen = set(principals)
-    if not request.private:
-        seen.update(stage.occupants(space))
-        if not (space or source or target):
-            seen.update(each.id for each in stage.cast() if not each.retired)
+    named: Iterable[str] = principals
+    if not (request.private or space or source or target):
+        named = (each.id for each in stage.cast() if not each.retired)
+    seen, crowd = draft.audience(named, None if request.private else space)
     event = draft.record(
         request.type,
-        dict.fromkeys(sorted(seen), ()),
+        seen,
+        crowd=crowd,
         space=space,
         source=source,
         target=target,
@@ -66,7 +67,7 @@ def emit(draft: Draft, request: EmitRequest) -> Later[Event]:
         for name, other in (ends, ends[::-1]):
             draft.post(name, interact, other)
     if request.appraisal or hook_of(draft.hooks, "appraise"):
-        for name in [target] if target else sorted(seen - {source}):
+        for name in [target] if target else [it for it in seen if it != source]:
             if stage.entities[name].type == "persona":
                 appraise(draft, stage.entities[name], event)
     return lambda: event_of(event)

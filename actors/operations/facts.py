@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ..rules import history
 from ..rules.learn import NewHolding, keep_public, receive, revised
-from ..state.claims import Claim, claim_of
+from ..state.claims import Claim, Consistent, claim_of
 from ..state.draft import Draft
 from ..state.holding_records import HoldingEnded, Source
 from ..state.log import Breached
@@ -66,26 +66,26 @@ class FactEntry:
             raise InvalidError("a fact needs a claim, or content.")
 
 
-def establish(draft: Draft, entry: FactEntry, earlier: dict[str, list[Claim]]) -> FactRecord:
+def establish(draft: Draft, entry: FactEntry, earlier: Consistent) -> FactRecord:
     """Add a fact, or state one again, and end those that it conflicts with.
 
-    `earlier` holds, by topic, what this same write has established.
+    `earlier` holds what this same write has established.
     """
     stage = draft.stage
-    if entry.id and stage.lookup(entry.id):
+    is_unique = (
+        stage.settings.unique_names and draft.purpose != "edit" and entry.id not in stage.facts
+    )
+    if entry.id and (entry.id in stage.entities or (is_unique and stage.named(entry.id))):
         raise ConflictError(f"{quoted(entry.id)} already names a character, a thing or a space.")
     if entry.claim is None:
         claim = claim_of(entry.id or f"fact.{stage.tallies.get('fact', 0) + 1}")
     else:
         claim = draft.stated(entry.claim)
     rumor = entry.visibility == "rumor"
-    if not rumor:
-        for other in earlier.setdefault(claim.topic, []):
-            if other.conflicts(claim):
-                raise InvalidError(f"{quoted(claim.text)} conflicts with {quoted(other.text)}.")
-        earlier[claim.topic].append(claim)
+    if not rumor and (other := earlier.rival_of(claim)):
+        raise InvalidError(f"{quoted(claim.text)} conflicts with {quoted(other.text)}.")
 
-    peers = [f for f in stage.facts_on(claim) if f.live and (f.visibility == "rumor") == rumor]
+    peers = [f for f in stage.facts.near(claim) if f.live and (f.visibility == "rumor") == rumor]
     same = next((fact for fact in peers if fact.claim == claim), None)
     rivals = [] if rumor else [fact for fact in peers if fact.claim.conflicts(claim)]
     namesake = stage.facts.get(entry.id or "")
@@ -117,6 +117,9 @@ def establish(draft: Draft, entry: FactEntry, earlier: dict[str, list[Claim]]) -
         salience=entry.salience,
         pinned=entry.pinned,
     )
+    if entry.id:
+        made_by = namesake.made_by if namesake and draft.purpose == "play" else draft.made_by
+        fact = replace(fact, made_by=made_by)
     fact = _joined(fact, [stage.active(name).id for name in entry.known_by])
     for old in once_each(f.id for f in (*rivals, same, namesake) if f and f.live):
         _end(draft, stage.facts[old], fact)
@@ -127,8 +130,8 @@ def establish(draft: Draft, entry: FactEntry, earlier: dict[str, list[Claim]]) -
 
 def _ended(stage: Stage, claim: Claim, name: str | None) -> FactRecord | None:
     """A fact that comes true again has its id and its content back."""
-    for fact in reversed(stage.facts_on(claim)):
-        if fact.named and not fact.live and fact.claim == claim and name in (None, fact.id):
+    for fact in reversed(stage.facts.ever_stating(claim)):
+        if fact.named and not fact.live and name in (None, fact.id):
             return fact
     return None
 
@@ -231,8 +234,9 @@ def hide(draft: Draft, request: HideRequest) -> Later[Done]:
 
 
 def _revoke(editor: MindEditor, _: Stage, claim: Claim) -> None:
-    if editor.mind.holdings.find(claim):
-        editor.make(HoldingEnded(claim, "revoked"))
+    """With the claim goes whatever the character holds of who thinks so."""
+    for record in [it for it in editor.mind.holdings.records if it.claim.contains(claim)]:
+        editor.make(HoldingEnded(record.claim, "revoked"))
 
 
 @frozen
@@ -275,7 +279,7 @@ def facts(world: WorldState, request: FactsRequest) -> Page[Fact]:
     about = request.about and world.stage.id_of(request.about)
     found = [
         fact
-        for fact in sorted(world.stage.facts.values(), key=lambda fact: fact.order)
+        for fact in world.stage.facts.values()
         if fact.live
         and request.visibility in (None, fact.visibility)
         and (not about or fact.claim.is_about(about))

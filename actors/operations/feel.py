@@ -4,6 +4,7 @@ from typing import Annotated
 
 from attrs import asdict, evolve, field, frozen
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..rules.emotion import Appraisal, Emotion, felt_by, shift_of, shifted
 from ..rules.learn import revised
@@ -11,7 +12,7 @@ from ..state.draft import Draft
 from ..state.hooks import hook_of
 from ..state.log import EventRecord
 from ..state.mind_editor import MindEditor
-from ..state.mind_records import Mood
+from ..state.mood import Mood
 from ..state.stage import Stage
 from ..state.stage_records import Entity
 from ..state.viewpoint import Consult, Post
@@ -86,5 +87,8 @@ def appraise(draft: Draft, character: Entity, event: EventRecord) -> Post[Mood]:
     post = draft.post(character.id, _move_emotion, shift)
     if hook_of(draft.hooks, "appraise"):
         appraised = revised(event, appraisal=event.appraisal or {})
+        if event.space not in (None, draft.stage.space_of(character.id)):
+            ends = [it for it in (event.source, event.target) if it in event.seen]
+            appraised = replace(appraised, space=None, seen=dict.fromkeys(ends, ()))
         post.consult = Consult("appraise", lambda _: event_of(appraised, character.id))
     return post

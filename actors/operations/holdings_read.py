@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from attrs import frozen
 
+from ..rules import history
 from ..rules.hindsight import HoldingHistory
 from ..rules.holds import HOLDS, HoldsAs, canon_on, public_holdings, stance, within_reach
 from ..state.claim_text import predicate_id
@@ -155,7 +156,7 @@ class HoldingsResult(Listed[Holding]):
 
 def holdings(world: WorldState, request: HoldingsRequest) -> HoldingsResult:
     holder = world.stage.character(request.holder).id
-    found = list(world.mind(holder).holdings.all())
+    found = list(world.mind(holder).all_holdings())
     if request.about is not None:
         about = world.stage.id_of(request.about)
         found = [holding for holding in found if holding.record.claim.is_about(about)]
@@ -185,11 +186,11 @@ class Believed:
 
 def believes(world: WorldState, request: BelievesRequest) -> Page[Believed]:
     stage = world.stage
-    held = world.mind(stage.character(request.holder).id).holdings
+    mind = world.mind(stage.character(request.holder).id)
     wanted = (stage.id_of(request.subject), predicate_id(stage, request.predicate), True)
     found = [
         holding
-        for holding in (*held.all(), *public_holdings(stage, held))
+        for holding in (*mind.all_holdings(), *public_holdings(stage, mind))
         if ((claim := holding.record.claim).subject, claim.predicate, claim.positive) == wanted
         and holding.available
     ]
@@ -217,7 +218,11 @@ class WhoHoldsResult:
 
 def holders_of(world: WorldState, claim: Claim, group: str | None = None) -> list[str]:
     stage = world.stage
-    cast = map(stage.character, stage.character(group).members) if group else stage.cast()
+    cast = (
+        map(stage.character, stage.character(group).members)
+        if group
+        else history.may_hold(world, claim)
+    )
     return sorted(
         each.id
         for each in cast
@@ -297,7 +302,7 @@ def contradictions(world: WorldState, request: ContradictionsRequest) -> Page[Co
     found = [
         (claim.text, fact.claim.text)
         for claim in _available(world, request.holder)
-        for fact in world.stage.facts_on(claim)
+        for fact in world.stage.facts.near(claim)
         if fact.is_true and fact.claim.conflicts(claim)
     ]
     return paged(world, request, found, lambda pair: Contradiction(*pair))
@@ -327,12 +332,9 @@ class CompareResult:
 
 def compare(world: WorldState, request: CompareRequest) -> CompareResult:
     ours, theirs = _available(world, request.a), _available(world, request.b)
-    topics: dict[str, list[Claim]] = {}
-    for claim in theirs:
-        topics.setdefault(claim.topic, []).append(claim)
-    pairs = sorted(
-        (a.text, b.text) for a in ours for b in topics.get(a.topic, ()) if a.conflicts(b)
-    )
+    by_key = {key: claim for claim in theirs for key in claim.keys}
+    near = ((a, b) for a in ours for b in filter(None, map(by_key.get, a.near)))
+    pairs = sorted({(a.text, b.text) for a, b in near if a.conflicts(b)})
     of_a, of_b = {claim.text for claim in ours}, {claim.text for claim in theirs}
     return CompareResult(
         sorted(of_a & of_b),

@@ -1,5 +1,6 @@
 """The author's writes to beliefs: `commit`, `witness`, `adjust` and `forget`."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated
 
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 
 from ..rules.learn import NewHolding, receive, revised
 from ..state.claim_text import wording_of
-from ..state.claims import Claim
+from ..state.claims import Claim, Consistent
 from ..state.draft import Draft
 from ..state.holding_records import ForgetStatus, HoldingEnded, HoldingSet, LiveHolding, Source
 from ..state.stage_records import CHARACTERS
@@ -82,9 +83,9 @@ class Giving:
         self.witnessed = Source("witnessed", draft.clock.tick, self.event_id)
         self._authored = Source("authored", draft.clock.tick, self.event_id)
         self._given: dict[str, dict[str, NewHolding]] = {}
-        self._topics: dict[tuple[str, str], list[Claim]] = {}
+        self._claims = defaultdict[str, Consistent](Consistent)
         self._names: dict[tuple[str, str], Claim] = {}
-        self._facts: dict[str, list[Claim]] = {}
+        self._facts = Consistent()
         self._count = 0
 
     def fact(self, given: FactEntry) -> None:
@@ -141,15 +142,11 @@ class Giving:
             new = replace(new, wording=wording)
         if before := news.get(claim.text):
             new = replace(new, fact=new.fact or before.fact, name=before.name or new.name)
-        else:
-            others = self._topics.setdefault((holder, claim.topic), [])
-            for other in others:
-                if other.conflicts(claim):
-                    raise InvalidError(
-                        f"{holder} cannot be given both {quoted(other.text)} and "
-                        f"{quoted(claim.text)}, which conflict."
-                    )
-            others.append(claim)
+        elif other := self._claims[holder].rival_of(claim):
+            raise InvalidError(
+                f"{holder} cannot be given both {quoted(other.text)} and {quoted(claim.text)}, "
+                "which conflict."
+            )
         news[claim.text] = new
 
     def deliver(self, witnesses: Iterable[str] = (), space: str | None = None) -> None:
@@ -285,10 +282,10 @@ def witness(draft: Draft, request: WitnessRequest) -> Later[WitnessResult]:
 
 def _held(draft: Draft, holder: str, given: ClaimRef) -> LiveHolding:
     claim = draft.claim(given)
-    holdings = draft.mind_on(holder, claim.topic).holdings
-    live = holdings.find(claim)
+    mind = draft.mind_on(holder, claim.topic)
+    live = mind.holding(claim)
     if live is None:
-        others = (other.record.claim.text for other in holdings.on(claim.topic))
+        others = (other.record.claim.text for other in mind.near(claim))
         repair = did_you_mean(claim.text, others, "`why` says what became of it.")
         raise NotFoundError(f"{holder} has no holding of {quoted(claim.text)}.{repair}")
     return live

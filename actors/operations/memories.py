@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from attrs import frozen
-from msgspec.structs import replace
 
 from ..rules import history
+from ..rules.fade import forgotten
 from ..rules.learn import revised
 from ..state.draft import Draft
 from ..state.mind_records import MemoryRecord
@@ -103,10 +103,6 @@ def _provenance(draft: Draft, character: str, events: Sequence[str]) -> tuple[st
 def _keep(draft: Draft, character: str, memory: MemoryRecord) -> Later[Memory]:
     draft.post(character, record_change, memory)
     return lambda: memory_of(character, memory)
-
-
-def forgotten(memory: MemoryRecord, reason: str | None) -> MemoryRecord:
-    return replace(memory, version=memory.version + 1, forgotten=True, forget_reason=prose(reason))
 
 
 @frozen
@@ -228,5 +224,5 @@ class MemoryAuditRequest(Listing):
 
 def memory_audit(world: WorldState, request: MemoryAuditRequest) -> Page[Memory]:
     character, name = _owner(world, request.memory), nfc(request.memory)
-    versions = [it for _, it in history.changes(world, character, MemoryRecord) if it.id == name]
+    versions = history.versions(world, character, name)
     return paged(world, request, versions, lambda memory: memory_of(character, memory))

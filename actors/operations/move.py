@@ -6,18 +6,15 @@ from typing import Annotated
 
 from attrs import frozen
 
+from ..rules.sight import is_open
 from ..state.draft import Draft
 from ..state.stage import Stage
-from ..state.stage_records import CHARACTERS, ConnectionRecord, Entity, Position
+from ..state.stage_records import CHARACTERS, Entity, Position
 from ..values.errors import RefusedError
 from ..values.fields import EntityRef, SpaceRef
 from ..values.prose import packed
 from .base import Later, Write
 from .events import taking_part
-
-
-def is_open(connection: ConnectionRecord, to: Entity) -> bool:
-    return connection.accessibility == "open" or connection.accessibility in to.access
 
 
 def quickest(
@@ -79,6 +76,7 @@ def move(draft: Draft, request: MoveRequest) -> Later[MoveResult]:
     if here.space == there:
         return lambda: MoveResult(there, now, [])
     time, route = 0.0, tuple[str, ...]([there] if there else [])
+    way = (None, None) if stage.connections else (there, here.space)
     if here.space and there and stage.connections and not request.teleport:
         found = quickest(stage, here.space, there, mover)
         if found is None:
@@ -86,17 +84,17 @@ def move(draft: Draft, request: MoveRequest) -> Later[MoveResult]:
             fault = f"{mover.id} lacks the access for every" if barred else "there is no"
             raise RefusedError(f"{fault} route from {here.space} to {there}.")
         time, route = found
+        way = route[0], (here.space, *route)[-2]
     if goal:
         need_room(stage, mover, goal)
     arrives_at = now + min(2**62, math.floor(time / stage.settings.seconds_per_tick + 1e-9))
     if arrives_at > now:
-        _relocate(
-            draft,
-            here,
-            Position(id=mover.id, space=None, goal=there, arrives_at=arrives_at, origin=here.space),
+        trip = Position(
+            id=mover.id, goal=there, arrives_at=arrives_at, origin=here.space, via=way[1]
         )
+        _relocate(draft, here, trip, way)
         return lambda: MoveResult(None, arrives_at, list(route))
-    _relocate(draft, here, Position(mover.id, there))
+    _relocate(draft, here, Position(mover.id, there), way)
     return lambda: MoveResult(there, now, list(route))
 
 
@@ -106,22 +104,24 @@ def arrive(draft: Draft) -> None:
     for name in sorted(stage.travellers):
         trip = stage.position(name)
         if trip.arrives_at <= draft.clock.tick:
-            _relocate(draft, trip, Position(name, trip.goal))
+            _relocate(draft, trip, Position(name, trip.goal), (None, trip.via or trip.origin))
 
 
-def _relocate(draft: Draft, before: Position, after: Position) -> None:
-    stage = draft.stage
-    seen = {*stage.occupants(before.space), *stage.occupants(after.space)}
-    if stage.entities[after.id].type in CHARACTERS:
-        seen.add(after.id)
+def _relocate(
+    draft: Draft, before: Position, after: Position, way: tuple[str | None, str | None]
+) -> None:
     draft.change(after)
+    mover = [after.id] if draft.stage.entities[after.id].type in CHARACTERS else []
+    seen, crowd = draft.audience(mover, before.space, after.space)
     payload: dict[str, object] = {"from": before.space or before.origin, "to": after.space}
     if after.goal:
         payload |= {"to": after.goal, "arrives_at": after.arrives_at}
     draft.record(
         "move",
-        dict.fromkeys(sorted(seen), ()),
+        seen,
         space=after.space or before.space,
         source=after.id,
         payload=packed(payload),
+        crowd=crowd,
+        way=way,
     )

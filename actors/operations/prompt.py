@@ -4,7 +4,7 @@ Whatever a user or a player wrote goes in as JSON on one line, so it cannot pass
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, NamedTuple
 
 from attrs import asdict, frozen
@@ -12,12 +12,21 @@ from attrs import asdict, frozen
 from ..rules.emotion import Emotion
 from ..state.claim_text import sentence
 from ..state.claims import claim_of
+from ..state.log import EventRecord
+from ..state.stage import NOBODY
+from ..state.stage_records import Entity
 from ..state.world_state import WorldState
 from ..values.fields import CharacterRef, Count, Label, MaxEvents
 from ..values.prose import in_quotes, prose, unpacked
 from ..values.times import to_iso
 from .base import Read
-from .context import Context, ContextBelief, ContextRequest, SeenEvent, context
+from .context import (
+    Context,
+    ContextBelief,
+    SeenEvent,
+    context_of,
+    what_happened,
+)
 from .recall import RecallRequest, memory_line, recall
 from .relationships import Relationship
 
@@ -137,16 +146,16 @@ def _person(relationship: Relationship) -> str:
     )
 
 
-def _event(world: WorldState, me: str, event: SeenEvent) -> str:
+def _event(world: WorldState, me: str, event: SeenEvent, record: EventRecord) -> str:
     def who(name: str | None) -> str:
-        return "you" if name == me else in_quotes(name)
+        return "you" if name == me else in_quotes(world.stage.name_of(name or ""))
 
     # A fact's words may have changed since a scene. A telling keeps those that were said.
     wording = prose(event.content) if event.type == "tell" else None
     claims = [it for it in map(claim_of, event.claims) if wording or it.core.predicate]
     least = min((claim.depth for claim in claims), default=0)
     said = _names([sentence(world.stage, it, wording) for it in claims if it.depth == least])
-    source, others = who(event.source_entity), ", ".join(map(who, event.participants))
+    source, others = who(record.source), ", ".join(map(who, record.participants))
     if event.type == "tell":
         text = f"{source} told {others}: {said}"
     elif event.type == "move":
@@ -158,7 +167,7 @@ def _event(world: WorldState, me: str, event: SeenEvent) -> str:
         parts = [
             in_quotes(event.type),
             event.source_entity and f" by {source}",
-            event.target_entity and f" to {who(event.target_entity)}",
+            event.target_entity and f" to {who(record.target)}",
             others and f" with {others}",
             event.space and f" in {in_quotes(event.space)}",
             event.content and f": {in_quotes(event.content)}",
@@ -170,16 +179,25 @@ def _event(world: WorldState, me: str, event: SeenEvent) -> str:
     return f"- {event.timestamp[:16].replace('T', ' ')}{looked_on}: {text}"
 
 
-def _lines(world: WorldState, request: PromptRequest, view: Context) -> Iterator[_Line]:
-    yield from _frame(world, unpacked(world.stage.character(request.character).profile), view)
+def _lines(
+    world: WorldState,
+    request: PromptRequest,
+    me: Entity,
+    view: Context,
+    events: Sequence[EventRecord],
+) -> Iterator[_Line]:
+    yield from _frame(world, unpacked(me.profile), view)
     for fact in view.known_facts:
         doubt = "" if fact.confidence >= 0.9 else f" ({_sureness(fact.confidence)})"
         text = f"- {in_quotes(fact.content)}{_NOTES.get(fact.visibility, '')}{doubt}"
         yield _Line("What you know", text, fact.salience)
     for belief in view.beliefs:
         yield _Line("What you believe", _belief(belief), belief.salience)
-    for relationship in view.relationships:
-        present = relationship.entity_id in view.who_is_here
+    company = world.stage.present.get(world.stage.space_of(me.id) or "", NOBODY)
+    for relationship, record in zip(
+        view.relationships, world.mind(me.id).oldest_relationships(), strict=True
+    ):
+        present = record.toward in company
         yield _Line(
             "People", _person(relationship), relationship.strength * (1 if present else 0.5)
         )
@@ -188,7 +206,7 @@ def _lines(world: WorldState, request: PromptRequest, view: Context) -> Iterator
         yield _Line("What you remember", memory_line(memory), memory.salience)
     for index, event in enumerate(view.what_happened, 1):
         recency = 0.5 * index / len(view.what_happened)
-        yield _Line("What happened lately", _event(world, view.who_am_i, event), recency)
+        yield _Line("What happened lately", _event(world, me.id, event, events[index - 1]), recency)
 
 
 def _fitted(lines: list[_Line], spare: int) -> list[_Line]:
@@ -208,8 +226,10 @@ def _fitted(lines: list[_Line], spare: int) -> list[_Line]:
 
 
 def prompt(world: WorldState, request: PromptRequest) -> Prompt:
-    view = context(world, ContextRequest(request.character, request.max_events))
-    lines, most = list(_lines(world, request, view)), request.max_chars
+    me = world.stage.character(request.character)
+    events = what_happened(world, me, request.max_events)
+    view = context_of(world, me, events)
+    lines, most = list(_lines(world, request, me, view, events)), request.max_chars
     text = f"You are {in_quotes(view.who_am_i)}."
     # In a very small prompt, the rules would leave no room for the story.
     if most is None or most >= 4 * len(_RULES):

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from attrs import field, frozen
 
 from ..rules.holds import gated
-from ..rules.learn import EPSILON
+from ..state.fader import EPSILON
 from ..state.hooks import BUILT_IN_RANKERS, HOOK_FAULTS, hook_failed, hook_names, hook_of
 from ..state.mind import Mind
 from ..state.mind_records import MemoryRecord
@@ -191,7 +191,7 @@ def recall(world: WorldState, request: RecallRequest) -> Page[RecalledMemory]:
     admits, memories = _filter(world, mind, request), mind.memories
     if ranker == "bm25" and mind.index and query.strip():
         shut = (lambda claims: gated(world.stage, mind, claims)) if mind.hidden else None
-        scores = mind.index.scores(query, mind.edit, memories, shut)
+        scores = mind.index.scores(query, mind.edit, mind.memories_as_set, shut)
     elif ranker in BUILT_IN_RANKERS:
         scores = _by_terms(_terms(query), memories.values())
     else:

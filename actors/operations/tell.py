@@ -141,6 +141,7 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
         participants=hearers,
         told=told,
         content=wording,
+        step=draft.step,
     )
     draft.entry.logged[event.id] = event
     words = _Words(
@@ -158,7 +159,7 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
         if hook_of(draft.hooks, "believe"):
             post.consult = Consult("believe", partial(_telling, words, stage))
 
-    secret = stage.secrets and stage.secret(claim)
+    secret = stage.facts.has_secrets and stage.secret(claim)
     breaches: list[Breached] = []
     if secret and speaker in secret.circle:
         breaches = [Breached(secret.id, speaker, h) for h in hearers if h not in secret.circle]

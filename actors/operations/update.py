@@ -6,10 +6,13 @@ from typing import Annotated
 from attrs import frozen
 from msgspec.structs import replace
 
+from ..rules.fade import follow_curves
 from ..rules.learn import revised
 from ..state.draft import Draft
+from ..state.mind_records import Retired
 from ..state.stage import Stage
 from ..state.stage_records import Entity, Position
+from ..state.viewpoint import record_change
 from ..values.errors import ConflictError, InvalidError, quoted
 from ..values.fields import CharacterRef, Data, Door, EntityRef, Label
 from ..values.prose import packed
@@ -17,11 +20,16 @@ from .base import Done, Later, Write, once_each
 from .status import Character, character_of
 
 
-def claim_name(stage: Stage, name: str, for_id: str) -> None:
-    """Names are unique, and none is another's id."""
-    other = stage.lookup(name)
-    if other and other.id != for_id:
-        raise ConflictError(f"{quoted(name)} already refers to {other.id}. Names are unique.")
+def claim_name(draft: Draft, name: str, for_id: str) -> None:
+    """Names are unique, and none is another's id. An edit must not fail on what a player chose."""
+    stage = draft.stage
+    if stage.settings.unique_names and draft.purpose != "edit":
+        others = (it for it in (stage.entities.get(name), *stage.named(name)) if it)
+        if other := next((it for it in others if it.id != for_id), None):
+            raise ConflictError(
+                f"{quoted(name)} already refers to {other.id}. Names are unique, unless the "
+                "scenario has `unique_names: false`."
+            )
 
 
 def members_of(stage: Stage, group: Entity, members: Sequence[str]) -> tuple[str, ...]:
@@ -50,8 +58,8 @@ class UpdateRequest(Write):
 def update(draft: Draft, request: UpdateRequest) -> Later[Character]:
     stage = draft.stage
     before = stage.entity(request.character)
-    if request.name:
-        claim_name(stage, request.name, before.id)
+    if request.name and request.name != before.name:
+        claim_name(draft, request.name, before.id)
     after = revised(
         before,
         name=request.name,
@@ -76,6 +84,10 @@ class RetireRequest(Write):
 def retire(draft: Draft, request: RetireRequest) -> Later[Done]:
     leaver = draft.stage.character(request.character)
     if not leaver.retired:
+        stage = draft.stage
+        left = Retired(public=tuple(stage.public.all()), space=stage.space_of(leaver.id))
         draft.change(Position(leaver.id))
         draft.change(replace(leaver, retired=True))
+        draft.post(leaver.id, record_change, left)
+        draft.post(leaver.id, follow_curves, leaver.id)
     return Done

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from attrs import frozen
 
+from ..state.fader import EPSILON
 from ..state.log import CLOCK, STAGE
 from ..state.world_state import WorldState
 from ..values import limits
@@ -25,7 +26,6 @@ from ..values.fields import (
 )
 from .emotion import felt_by
 from .holds import within_reach
-from .learn import EPSILON
 
 ALWAYS = "any write"
 
@@ -152,7 +152,7 @@ class PersonaEmotion(Condition):
         return value is not None and _past(value, self.above, self.below)
 
     def watches(self) -> Iterable[str]:
-        return [self.entity]
+        return [self.entity, CLOCK]
 
 
 @frozen
@@ -170,7 +170,7 @@ class Holds(Condition):
         return holding is not None and holding.confidence >= self.min_confidence - EPSILON
 
     def watches(self) -> Iterable[str]:
-        return [self.holder, STAGE]
+        return [self.holder, STAGE, *[CLOCK] * (self.min_confidence > 0)]
 
 
 @frozen

@@ -5,7 +5,7 @@ from typing import Annotated
 from attrs import frozen
 
 from ..state.mind import Mind
-from ..state.mind_records import Mood
+from ..state.mood import Mood
 from ..state.stage_records import Entity
 from ..values.fields import Signed, Unit
 
@@ -64,15 +64,3 @@ def shift_of(seen: Appraisal) -> Mood:
 def shifted(emotion: Mood, shift: Mood) -> Mood:
     moved = (emotion.v + shift.v, emotion.a + shift.a, emotion.d + shift.d)
     return Mood(*(max(-1.0, min(1.0, round(value, 12))) + 0.0 for value in moved))
-
-
-def eased(emotion: Mood, baseline: Mood, retention: float) -> Mood:
-    """One tick later. A mood that is all but home arrives, and so stops costing a change a tick."""
-
-    def ease(value: float, home: float) -> float:
-        left = (value - home) * retention
-        return round(home + left, 12) + 0.0 if abs(left) > 1e-10 else home
-
-    return Mood(
-        ease(emotion.v, baseline.v), ease(emotion.a, baseline.a), ease(emotion.d, baseline.d)
-    )

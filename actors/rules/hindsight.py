@@ -21,7 +21,7 @@ class HoldingHistory:
     @cached_property
     def held(self) -> dict[str, LiveHolding]:
         """Its holdings now, by id."""
-        return {it.record.id: it for it in self._world.mind(self._holder).holdings.all()}
+        return {it.record.id: it for it in self._world.mind(self._holder).all_holdings()}
 
     @cached_property
     def _ended(self) -> list[LiveHolding]:

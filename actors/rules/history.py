@@ -1,6 +1,6 @@
 """The one reader of history. Whatever asks what changed, or replays a mind, does it here."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from ..state.claims import Claim
@@ -13,15 +13,21 @@ from ..state.holding_records import (
     TellingDismissed,
 )
 from ..state.log import CLOCK, NO_HISTORY, STAGE, EventFilter, EventRecord, Fired, Log
+from ..state.mentions import FADING, PACKED, mention_of
 from ..state.mind import BLANK, Mind
 from ..state.mind_editor import MindEditor
-from ..state.mind_records import MindChange
+from ..state.mind_records import Fading, MemoryRecord, MindChange
 from ..state.stage import Stage
 from ..state.stage_editor import stage_after
-from ..state.stage_records import FactDropped, FactRecord
+from ..state.stage_records import CHARACTERS, Entity, FactDropped, FactRecord, Position
+from ..state.stamp import Stamp
 from ..state.world_state import WorldState
 
 T = TypeVar("T")
+
+_SMALL_CAST = 64
+"""Up to this, asking everyone is quicker than asking the index."""
+_BY_THE_CURVE = HoldingsFaded(b"")
 
 
 class HoldingChangeAt(NamedTuple):
@@ -58,8 +64,25 @@ def set_up(world: WorldState, actor: str) -> Sequence[Any]:
     return next(world.log.changes(actor))[1]
 
 
-def _of_kind(log: Log, actor: str, kind: Any) -> Iterator[tuple[int, Any]]:
-    return ((tick, it) for tick, made in log.changes(actor) for it in made if isinstance(it, kind))
+def _of_kind(
+    log: Log, actor: str, kind: Any, mentions: Collection[int] = ()
+) -> Iterator[tuple[int, Any]]:
+    rows = log.changes(actor, mentions)
+    return ((tick, it) for tick, made in rows for it in made if isinstance(it, kind))
+
+
+def versions(world: WorldState, character: str, memory: str) -> list[MemoryRecord]:
+    made = _of_kind(world.log, character, MemoryRecord, [mention_of(memory)])
+    return [it for _, it in made if it.id == memory]
+
+
+def may_hold(world: WorldState, claim: Claim) -> Iterable[Entity]:
+    """Some of the cast, among whom are all who hold a claim."""
+    stage = world.stage
+    if len(stage.entities) <= _SMALL_CAST or stage.public.near(claim):
+        return stage.cast()
+    names = set(world.log.mentioners(mention_of(claim.topic)))
+    return [it for it in map(stage.entities.get, names) if it and it.type in CHARACTERS]
 
 
 def notes(world: WorldState, kind: type[T]) -> Iterator[tuple[int, T]]:
@@ -83,20 +106,44 @@ def holding_changes(
     world: WorldState, holder: str, claim: Claim | None = None
 ) -> Iterator[HoldingChangeAt]:
     """What became of a character's holdings, oldest first. Of one claim, its fading too."""
-    editor = MindEditor(BLANK)
-    kinds = HoldingSet | HoldingEnded | TellingDismissed | HoldingsFaded
-    for tick, change in _of_kind(world.log, holder, kinds):
+    editor, log = MindEditor(BLANK), world.log
+    only = claim if claim and not log.mentions(holder, PACKED) else None
+    kinds = Stamp | Fading | HoldingSet | HoldingEnded | TellingDismissed | HoldingsFaded
+    for tick, change in _of_kind(
+        log, holder, kinds, [mention_of(only.topic), FADING] if only else ()
+    ):
+        if isinstance(change, Stamp | Fading):
+            if claim and isinstance(change, Stamp):
+                yield from _runs(editor.mind, claim, change.tick)
+            editor.make(change)
+            continue
         about = claim if isinstance(change, HoldingsFaded) else change.claim
-        wanted = about is not None and claim in (None, about)
-        before = editor.mind.holdings.find(about) if about and wanted else None
+        if about is None or claim not in (None, about):
+            if not only:
+                editor.make(change)
+            continue
+        before = editor.mind.holding(about)
         editor.make(change)
         editor.changes.clear()
-        if about and wanted:
-            after = editor.mind.holdings.find(about)
-            if before != after or not isinstance(change, HoldingsFaded):
-                yield HoldingChangeAt(
-                    tick=tick, claim=about, change=change, before=before, after=after
-                )
+        after = editor.mind.holding(about)
+        if before != after or not isinstance(change, HoldingsFaded):
+            yield HoldingChangeAt(tick=tick, claim=about, change=change, before=before, after=after)
+    if claim:
+        yield from _runs(editor.mind, claim, world.clock.tick)
+
+
+def _runs(mind: Mind, claim: Claim, until: int) -> Iterator[HoldingChangeAt]:
+    """The runs of a built-in curve that change a holding, from the mind's tick to a later one."""
+    fader, before, last = mind.holding_fader, mind.holding(claim), mind.at(until).holding(claim)
+    tick = mind.tick
+    while fader and before and last and before.revision != last.revision and tick < until:
+        tick += fader.curve.every - tick % fader.curve.every
+        after = mind.at(tick).holding(claim)
+        if after and after.revision != before.revision:
+            yield HoldingChangeAt(
+                tick=tick, claim=claim, change=_BY_THE_CURVE, before=before, after=after
+            )
+        before = after
 
 
 def minds(world: WorldState, holder: str, ticks: Iterable[int]) -> Iterator[TickState]:
@@ -106,7 +153,7 @@ def minds(world: WorldState, holder: str, ticks: Iterable[int]) -> Iterator[Tick
         for _, change in since:
             editor.make(change)
         editor.changes.clear()
-        yield TickState(tick, editor.view(), since)
+        yield TickState(tick, editor.view().at(tick), since)
 
 
 def canons(world: WorldState, ticks: Iterable[int]) -> Iterator[Stage]:
@@ -114,6 +161,20 @@ def canons(world: WorldState, ticks: Iterable[int]) -> Iterator[Stage]:
     canon = Stage()
     for _, since in _up_to_each(ticks, _of_kind(world.log, STAGE, FactRecord | FactDropped)):
         yield (canon := stage_after(canon, (it for _, it in since)) if since else canon)
+
+
+def stages_on_retiring(
+    world: WorldState, characters: Collection[str]
+) -> Iterator[tuple[str, Stage]]:
+    """Each of those characters, with the stage just before it left its space."""
+    before, stage, waiting = Stage(), Stage(), set(characters)
+    for _, change in (
+        _of_kind(world.log, STAGE, Entity | Position | FactRecord | FactDropped) if waiting else ()
+    ):
+        if isinstance(change, Entity) and change.retired and change.id in waiting:
+            waiting.remove(change.id)
+            yield change.id, before
+        before, stage = stage, stage_after(stage, [change])
 
 
 def _up_to_each(

@@ -1,13 +1,18 @@
 """What a character holds on a matter, and what prose it may be shown."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
+from functools import lru_cache, reduce
+from itertools import chain
 from typing import Literal
 
+from ..state.canon import PublicFacts
 from ..state.claims import Claim
 from ..state.holding_records import HoldingRecord, LiveHolding, Source
-from ..state.holdings import Holdings
 from ..state.log import EventRecord
 from ..state.mind import Mind
+from ..state.mind_records import Retired
 from ..state.stage import Stage
 from ..state.stage_records import FactRecord
 
@@ -30,34 +35,55 @@ def public_record(fact: FactRecord, tick: int = 0) -> HoldingRecord:
     )
 
 
+def public_to(stage: Stage, mind: Mind) -> PublicFacts:
+    """The public facts. One who is retired has those of the day that it left."""
+    return _as_it_left(mind.kept.of(Retired)[None]) if Retired in mind.kept else stage.public
+
+
+@lru_cache(maxsize=64)
+def _as_it_left(retired: Retired) -> PublicFacts:
+    return reduce(lambda facts, it: facts.after(None, it), retired.public, PublicFacts())
+
+
 def on_the_matter(own: Iterable[LiveHolding], claim: Claim) -> list[LiveHolding]:
-    return [b for b in own if b.record.claim.text == claim.text or b.record.claim.conflicts(claim)]
+    return [
+        it for it in own if it.record.claim.text == claim.text or it.record.claim.conflicts(claim)
+    ]
 
 
-def with_public(own: list[LiveHolding], public: Iterable[FactRecord]) -> list[LiveHolding]:
+def knows_better(mind: Mind, claim: Claim) -> bool:
     """Everyone knows a public fact, unless they have a holding of their own on the matter."""
-    known = [fact for fact in public if not on_the_matter(own, fact.claim)]
-    return own + [LiveHolding(public_record(fact), 1.0, None) for fact in known]
+    return bool(on_the_matter(mind.near(claim), claim))
 
 
-def public_holdings(stage: Stage, holdings: Holdings) -> Iterator[LiveHolding]:
+def _known(mind: Mind, public: Iterable[FactRecord]) -> Iterator[LiveHolding]:
+    return (
+        LiveHolding(public_record(it), 1.0, None)
+        for it in public
+        if not knows_better(mind, it.claim)
+    )
+
+
+def public_holdings(stage: Stage, mind: Mind) -> Iterator[LiveHolding]:
     """The public facts that a character knows only because they are public, oldest first."""
-    facts = (fact for facts in stage.public.values() for fact in facts)
-    for fact in sorted(facts, key=lambda fact: fact.order):
-        if not on_the_matter(holdings.on(fact.claim.topic), fact.claim):
-            yield LiveHolding(public_record(fact), 1.0, None)
+    return _known(mind, public_to(stage, mind).all())
+
+
+def known_near(stage: Stage, mind: Mind, claim: Claim) -> list[LiveHolding]:
+    """Its own holdings that may bear on a claim, and then the public facts that do."""
+    own, public = mind.near(claim), public_to(stage, mind)
+    return [*own, *_known(mind, public.near(claim))] if public.by_key else own
 
 
 def stance(stage: Stage, mind: Mind, claim: Claim) -> tuple[HoldsAs, LiveHolding | None]:
     """How a character stands to a claim, and the holding that decides it."""
-    held = mind.holdings.on(claim.topic)
-    if stage.public and (public := stage.public.get(claim.topic)):
-        held = with_public(held, public)
+    if (same := mind.holding(claim)) and same.available:
+        return "same", same
     best: HoldsAs = "none"
     decider = None
-    for holding in held:
+    for holding in known_near(stage, mind, claim):
         holds_as: HoldsAs = holding.record.claim.bears_on(claim) or "none"
-        if holding.record.accessibility != "available":
+        if not holding.available:
             holds_as = "withheld" if holds_as in HOLDS else "none"
         if _PRECEDENCE[holds_as] < _PRECEDENCE[best]:
             best, decider = holds_as, holding
@@ -73,7 +99,7 @@ def within_reach(stage: Stage, mind: Mind, claim: Claim) -> LiveHolding | None:
 def canon_on(
     stage: Stage, claim: Claim
 ) -> tuple[Literal["agrees", "contradicts", "no-canon"], FactRecord | None]:
-    for fact in stage.facts_on(claim):
+    for fact in stage.facts.near(claim):
         if fact.is_true and (bearing := fact.claim.bears_on(claim)):
             return ("agrees" if bearing in HOLDS else "contradicts"), fact
     return "no-canon", None
@@ -81,12 +107,16 @@ def canon_on(
 
 def gated(stage: Stage, mind: Mind, claims: Iterable[str]) -> bool:
     """The one gate: prose is kept from a character while a claim in it is buried or lost."""
-    lost = [text for text in claims if text in mind.hidden]
-    if not lost:
-        return False
-    known = {holding.record.claim.text for holding in public_holdings(stage, mind.holdings)}
-    return not known.issuperset(lost)
+    for text in claims:
+        if text in mind.hidden:
+            public = public_to(stage, mind).stating(text)
+            if public is None or knows_better(mind, public.claim):
+                return True
+    return False
 
 
 def event_gated(stage: Stage, mind: Mind, character: str, event: EventRecord) -> bool:
-    return event.id in mind.buried or gated(stage, mind, event.seen[character])
+    """An event is kept back with the claims that it carried, and with the memories made from it."""
+    memories = (mind.memories_as_set[name] for name in mind.made_from.get(event.id, ()))
+    claims = chain(event.seen[character], *(it.claims for it in memories))
+    return event.id in mind.buried or gated(stage, mind, claims)

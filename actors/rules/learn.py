@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..state.claims import Claim
+from ..state.fader import EPSILON
 from ..state.holding_records import (
     GivenFact,
     HoldingEnded,
@@ -17,14 +18,12 @@ from ..state.holding_records import (
     TellingDismissed,
 )
 from ..state.mind_editor import MindEditor
+from ..state.mind_records import Retired
 from ..state.stage import Stage
 from ..state.stage_records import FactRecord
 from ..values.fields import Accessibility, Attitude
 from ..values.prose import Prose
-from .holds import on_the_matter, public_record, with_public
-
-EPSILON = 1e-12
-"""Values this close are equal, whatever the order of the products that made them."""
+from .holds import known_near, on_the_matter, public_record, public_to
 
 
 class NewHolding(Struct, frozen=True, gc=False):
@@ -47,11 +46,11 @@ class NewHolding(Struct, frozen=True, gc=False):
 def receive(editor: MindEditor, _: Stage, given: Sequence[NewHolding]) -> None:
     """Take what a write gives, ending whatever conflicts with it."""
     for new in given:
-        for holding in editor.mind.holdings.on(new.claim.topic):
+        for holding in editor.mind.near(new.claim):
             if holding.record.claim.conflicts(new.claim):
                 editor.make(HoldingEnded(holding.record.claim, "replaced", by=new.claim))
     for new in given:
-        held = editor.mind.holdings.find(new.claim)
+        held = editor.mind.holding(new.claim)
         if held is None:
             _learn(editor, new)
             continue
@@ -120,9 +119,14 @@ def _learn(editor: MindEditor, new: NewHolding) -> None:
     )
 
 
-def keep_public(editor: MindEditor, _: Stage, fact: FactRecord) -> None:
+def keep_public(editor: MindEditor, stage: Stage, fact: FactRecord) -> None:
     """A public fact has ended. Whoever knew it goes on holding it, none the wiser."""
-    own = on_the_matter(editor.mind.holdings.on(fact.claim.topic), fact.claim)
+    if (
+        Retired in editor.mind.kept
+        and public_to(stage, editor.mind).stating(fact.claim.text) != fact
+    ):
+        return
+    own = on_the_matter(editor.mind.near(fact.claim), fact.claim)
     if not own:
         editor.make(
             HoldingSet(
@@ -161,8 +165,7 @@ def hear(
 
     An echo never raises confidence past its source.
     """
-    own, public = editor.mind.holdings.on(claim.topic), stage.public.get(claim.topic)
-    rivals = with_public(own, public) if public else own
+    rivals = known_near(stage, editor.mind, claim)
     rivals = rivals and on_the_matter(rivals, claim)
     if rivals and (held := rivals[0]).record.claim.text == claim.text:
         if held.revision is None:

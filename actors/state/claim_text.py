@@ -105,8 +105,8 @@ def _thought(thinker: str, inner: Claim) -> Claim:
 def _id_in_text(stage: Stage, word: str) -> str:
     if word in stage.entities:
         return word
-    if word in stage.names:
-        repair = f"A claim's text takes ids: write {quoted(stage.names[word])}."
+    if bearers := stage.named(word):
+        repair = f"A claim's text takes ids: write {quoted(bearers[0].id)}."
         raise no_such("id", word, (), repair)
     return stage.id_of(word)
 

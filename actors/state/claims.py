@@ -9,10 +9,23 @@ THINKS = "thinks"
 class Claim:
     """`[not] subject predicate [object]`, or the bare id of a fact that has only content.
 
-    Claims that can conflict or imply one another share a `topic`, so one look-up finds them all.
+    Claims that can conflict or imply one another share a `topic`. A set of claims that are free of
+    conflict files each under its `keys`, and finds those that bear on a claim under its `near`.
     """
 
-    __slots__ = ("code", "inner", "object", "positive", "predicate", "subject", "text", "topic")
+    __slots__ = (
+        "_near",
+        "code",
+        "head",
+        "inner",
+        "keys",
+        "object",
+        "positive",
+        "predicate",
+        "subject",
+        "text",
+        "topic",
+    )
 
     def __init__(self, code: str) -> None:
         """`code` is the stored form: `1` or `*` for the cardinality, and then the text."""
@@ -30,6 +43,24 @@ class Claim:
             self.topic = f"{self.subject} {THINKS} {self.inner.topic}"
         elif code[0] == "1":
             self.topic = f"{self.subject} {self.predicate}"
+        self.head = f"\0{self.topic}" if code[0] == "1" else None
+        """The key of whichever one claim on the topic has no `not` in it."""
+        is_head = self.positive and (self.inner is None or len(self.inner.keys) > 1)
+        self.keys: tuple[str, ...] = (
+            (self.text, self.head) if self.head and is_head else (self.text,)
+        )
+        self._near: tuple[str, ...] = ()
+
+    @property
+    def near(self) -> tuple[str, ...]:
+        if not self._near:
+            self._near = (self.text, *self._negations(), *([self.head] if self.head else []))
+        return self._near
+
+    def _negations(self) -> list[str]:
+        within = self.inner._negations() if self.inner and self.positive else []
+        opposite = f"not {self.text}" if self.positive else self.text[4:]
+        return [opposite, *(f"{self.subject} {THINKS} {it}" for it in within)]
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Claim) and self.text == other.text)
@@ -54,6 +85,10 @@ class Claim:
 
     def thought_by(self, thinker: str) -> "Claim":
         return decoded(f"{self.code[0]}{thinker} {THINKS} {self.text}")
+
+    def contains(self, other: "Claim") -> bool:
+        """Whether it is that claim, or about who thinks so."""
+        return self == other or bool(self.inner and self.inner.contains(other))
 
     def is_about(self, name: str) -> bool:
         return name in (self.subject, self.object) or bool(self.inner and self.inner.is_about(name))
@@ -103,3 +138,15 @@ def decoded(code: str) -> Claim:
 
 def claim_of(*words: str | None, single: bool = False) -> Claim:
     return decoded(("1" if single else "*") + " ".join(word for word in words if word))
+
+
+class Consistent(dict[str, Claim]):
+    """Claims that are being gathered, no two of which may conflict."""
+
+    def rival_of(self, claim: Claim) -> Claim | None:
+        """One that conflicts with it. If there is none, the claim is added."""
+        for key in claim.near:
+            if (other := self.get(key)) and other.conflicts(claim):
+                return other
+        self.update(dict.fromkeys(claim.keys, claim))
+        return None

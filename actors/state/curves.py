@@ -5,7 +5,7 @@ Factors come from `decimal`, because `pow` and `log` differ in their last bit be
 
 import math
 from collections.abc import Sequence
-from decimal import Context, Decimal, localcontext
+from decimal import MIN_EMIN, Context, Decimal, localcontext
 from functools import lru_cache
 from operator import mul
 from typing import Annotated, Literal
@@ -55,14 +55,10 @@ class Curve:
     def fades(self) -> bool:
         return self.curve != "none" or self.forget_below > 0 or self.decimals is not None
 
-    def common_factor(
-        self, learned_at: Sequence[int], tick: int, seconds_per_tick: float
-    ) -> float | None:
-        """The one number by which `run` multiplies values, given oldest first, if there is one."""
-        if self.decimals is not None or self.curve in ("none", "salience"):
-            return None
-        factors, oldest = _factors(self, tick, seconds_per_tick), learned_at[0]
-        return factors[oldest] if factors.age(oldest) == factors.age(learned_at[-1]) else None
+    @property
+    def power_shape(self) -> tuple[float, float]:
+        """The scale and the exponent."""
+        return self.scale or 1, 0.5 if self.exponent is None else self.exponent
 
     def run(
         self,
@@ -73,19 +69,24 @@ class Curve:
         seconds_per_tick: float,
     ) -> list[float]:
         """What one run leaves of each value."""
-        if self.curve == "none":
-            left = list(values)
-        elif self.curve == "salience":
-            left = list(map(mul, values, saliences))
-        else:
-            factor = _factors(self, tick, seconds_per_tick).__getitem__
-            left = list(map(mul, values, map(factor, learned_at)))
+        factors = saliences
+        if self.curve != "salience":
+            by_tick = {it: self.factor(tick - it, seconds_per_tick) for it in set(learned_at)}
+            factors = list(map(by_tick.__getitem__, learned_at))
+        left = map(mul, values, factors)
+        return list(left if self.decimals is None else map(self.rounded, left))
+
+    def factor(self, age: int, seconds_per_tick: float) -> float:
+        """The share that a run leaves of what was learned `age` ticks before it."""
+        # The exponential curve has no memory, so to it all ages past one run are alike.
+        return _factor(self, min(age, self.every) if self.half_life else age, seconds_per_tick)
+
+    def rounded(self, value: float) -> float:
         if self.decimals is None:
-            return left
-        unit = 10**self.decimals
+            return value
+        unit: int = 10**self.decimals
         # The nudge rounds 0.5 × 0.85 up, though its float lies a hair below the half.
-        half = 0.5 + unit * 1e-14
-        return [math.floor(value * unit + half) / unit for value in left]
+        return math.floor(value * unit + (0.5 + unit * 1e-14)) / unit
 
 
 def for_memories(curve: Curve | None) -> None:
@@ -95,39 +96,26 @@ def for_memories(curve: Curve | None) -> None:
         raise error
 
 
-class _Factors(dict[int, float]):
-    """One run's factor for each tick of learning."""
-
-    def __init__(self, curve: Curve, tick: int, seconds_per_tick: float) -> None:
-        self.curve, self.tick, self.seconds_per_tick = curve, tick, seconds_per_tick
-
-    def age(self, learned_at: int) -> int:
-        """The exponential curve has no memory, so to it all ages past one run are alike."""
-        age = self.tick - learned_at
-        return min(age, self.curve.every) if self.curve.curve == "exponential" else age
-
-    def __missing__(self, learned_at: int) -> float:
-        self[learned_at] = factor = _factor(self.curve, self.age(learned_at), self.seconds_per_tick)
-        return factor
-
-
-_factors = lru_cache(maxsize=16)(_Factors)
+@lru_cache(maxsize=2**16)
+def _factor(curve: Curve, age: int, seconds_per_tick: float) -> float:
+    return share_left(curve, max(0, age - curve.every), age, seconds_per_tick)
 
 
 @lru_cache(maxsize=2**16)
-def _factor(curve: Curve, age: int, seconds_per_tick: float) -> float:
-    """R(now) / R(at the run before, or at learning)."""
-    before = max(0, age - curve.every)
-    with localcontext(Context(prec=30)):
+def share_left(curve: Curve, before: int, age: int, seconds_per_tick: float) -> float:
+    """R(age) / R(before), where R is the share that is left at an age."""
+    with localcontext(Context(prec=30, Emin=MIN_EMIN)):
         if curve.half_life is not None:
             return float(Decimal("0.5") ** ((age - before) / Decimal(repr(curve.half_life))))
-        if curve.curve == "power":
-            scale = Decimal(repr(curve.scale or 1))
-            exponent = Decimal(repr(0.5 if curve.exponent is None else curve.exponent))
-            return float(((scale + before) / (scale + age)) ** exponent)
+        if curve.curve in ("none", "salience"):
+            return 1.0
+        return float(_left(curve, age, seconds_per_tick) / _left(curve, before, seconds_per_tick))
 
-        def kept(ticks: int) -> Decimal:
-            minutes = max(Decimal(1), ticks * Decimal(repr(seconds_per_tick)) / 60)
-            return Decimal("1.84") / (minutes.log10() ** Decimal("1.25") + Decimal("1.84"))
 
-        return float(kept(age) / kept(before))
+@lru_cache(maxsize=2**16)
+def _left(curve: Curve, age: int, seconds_per_tick: float) -> Decimal:
+    if curve.curve == "power":
+        scale, exponent = (Decimal(repr(it)) for it in curve.power_shape)
+        return (scale / (scale + age)) ** exponent
+    minutes = max(Decimal(1), age * Decimal(repr(seconds_per_tick)) / 60)
+    return Decimal("1.84") / (minutes.log10() ** Decimal("1.25") + Decimal("1.84"))

@@ -9,10 +9,10 @@ unrelated writes shares one round of messages.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from msgspec.structs import replace
 from rpds import HashTrieMap
@@ -23,11 +23,12 @@ from .claim_text import parse_claim, predicate_named
 from .claims import Claim
 from .clock_state import ClockChange, ClockState
 from .hooks import PhaseChange
-from .log import CLOCK, STAGE, Entry, EventRecord
+from .log import CLOCK, STAGE, Audience, Crowd, Entry, EventRecord
 from .mind import BLANK, Mind
-from .stage import Stage
+from .stage import NOBODY, Stage
 from .stage_editor import apply
-from .stage_records import StageChange, Tally
+from .stage_records import CHARACTERS, Crowded, MadeBy, Position, StageChange, Tally
+from .stamp import Stamp
 from .viewpoint import CharacterStep, Post, Surroundings
 from .world_state import WorldState
 
@@ -39,9 +40,10 @@ class UnsettledError(Exception):
     """The rule needs the outbox delivered first. It is then run again from its start."""
 
 
-Mark = tuple[
-    Stage, ClockState, "HashTrieMap[str, Mind]", tuple[int, int, int, int, int], int, int, int
-]
+Mark = tuple[Stage, ClockState, "HashTrieMap[str, Mind]", tuple[int, ...], tuple[int, ...]]
+
+_CROWD = 24
+"""A space with more characters than this is named as an audience, in their place."""
 
 
 class Draft(WorldState):
@@ -64,6 +66,11 @@ class Draft(WorldState):
         self.waiting: set[str | tuple[str, str | None]] = set()
         """The actors to which earlier rules have posted, alone and with each post's topics."""
         self._events_before = base.stage.tallies.get("event", 0)
+        self.purpose: Literal["play", "set-up", "edit"] = "play"
+        """Whether its writes are the scenario's declarations: its first, or those of an edit."""
+        self.step = 0
+        """The number of the step under way. See `Stamp`."""
+        self._stamped = self._placed = 0
         self.acting: str | None = None
         """The character whose act this is, if it is one."""
         self.answers: dict[str, Callable[[], object]] = {}
@@ -74,13 +81,17 @@ class Draft(WorldState):
     def mind(self, name: str) -> Mind:
         if name in self.waiting:
             raise UnsettledError
-        return self.minds.get(name, BLANK)
+        return self.minds.get(name, BLANK).at(self.clock.tick)
 
     def mind_on(self, name: str, topic: str) -> Mind:
         """A view of which only the holdings on one topic need be up to date."""
         if (name, topic) in self.waiting or (name, None) in self.waiting:
             raise UnsettledError
-        return self.minds.get(name, BLANK)
+        return self.minds.get(name, BLANK).at(self.clock.tick)
+
+    @property
+    def made_by(self) -> MadeBy:
+        return "play" if self.purpose == "play" else "file"
 
     def settled_clock(self) -> ClockState:
         if CLOCK in self.waiting:
@@ -100,8 +111,40 @@ class Draft(WorldState):
         return claim
 
     def change(self, change: StageChange) -> None:
-        apply(self.stage, change)
-        self.entry.changed.append((STAGE, (change,)))
+        stage = self.stage
+        if isinstance(change, Position):
+            self._placed += 1
+            crowded, name = stage.kept.of(Crowded), change.id
+            is_in = change.space in crowded
+            if (is_in or stage.space_of(name) in crowded) and stage.entities[
+                name
+            ].type in CHARACTERS:
+                self.entry.stays.append(
+                    (name, len(self.entry.logged), change.space if is_in else None)
+                )
+        apply(stage, change)
+        stamp = () if self._stamped == self.step else (Stamp(self.clock.tick, self.step),)
+        self._stamped = self.step
+        self.entry.changed.append((STAGE, (*stamp, change)))
+
+    def audience(
+        self, named: Iterable[str], *spaces: str | None
+    ) -> tuple[Mapping[str, tuple[str, ...]], Crowd | None]:
+        """An event's `seen` and `crowd`: some characters, and those who are in some spaces now."""
+        stage, seen, crowds = self.stage, set(named), {}
+        for space in filter(None, spaces):
+            present = stage.present.get(space, NOBODY)
+            if len(present) > _CROWD and space not in stage.kept.of(Crowded):
+                self.change(Crowded(space))
+                self.entry.stays += [(it, len(self.entry.logged), space) for it in present]
+            if space in stage.kept.of(Crowded):
+                crowds[space] = present
+            else:
+                seen.update(present)
+        listed = dict.fromkeys(sorted(seen), ())
+        if not crowds:
+            return listed, None
+        return Audience(listed, list(crowds.values()).copy), Crowd(tuple(crowds), self._placed)
 
     def count(self, name: str) -> int:
         """Add one to a tally, and give the new count. `tallied` makes the changes of it."""
@@ -130,7 +173,7 @@ class Draft(WorldState):
     def record(
         self,
         kind: str,
-        seen: dict[str, tuple[str, ...]],
+        seen: Mapping[str, tuple[str, ...]],
         name: str | None = None,
         time_ms: int | None = None,
         **details: Any,
@@ -138,7 +181,13 @@ class Draft(WorldState):
         """Log an event."""
         name, time_ms = name or self.next_event_id(), self.time_ms if time_ms is None else time_ms
         event = self.entry.logged[name] = EventRecord(
-            id=name, type=kind, tick=self.clock.tick, time_ms=time_ms, seen=seen, **details
+            id=name,
+            type=kind,
+            tick=self.clock.tick,
+            time_ms=time_ms,
+            seen=seen,
+            step=self.step,
+            **details,
         )
         return event
 
@@ -166,6 +215,7 @@ class Draft(WorldState):
             hooks=self.hooks,
             declared=self.declared,
             seen_by=seen_by,
+            stamp=Stamp(self.clock.tick, self.step),
         )
 
     def address(self, posts: Sequence[Post[Any]]) -> None:
@@ -185,9 +235,11 @@ class Draft(WorldState):
         """A mark to `undo` to. The stage that it holds is never changed again."""
         stage, self.stage = self.stage, replace(self.stage)
         sizes = len(self.outbox), len(self.for_clock), len(self.phase_changes)
-        return stage, self.clock, self.minds, self.entry.sizes(), *sizes
+        return stage, self.clock, self.minds, self.entry.sizes(), (*sizes, self.step, self._placed)
 
     def undo(self, mark: Mark) -> None:
-        self.stage, self.clock, self.minds, sizes, posts, for_clock, phases = mark
+        self.stage, self.clock, self.minds, sizes, counts = mark
+        posts, for_clock, phases, self.step, self._placed = counts
+        self._stamped = 0
         self.entry.cut_back(sizes)
         del self.outbox[posts:], self.for_clock[for_clock:], self.phase_changes[phases:]

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ..values.fields import Accessibility, Attitude, How, Visibility
 from ..values.prose import Prose
-from ..values.record import Record, Tagged
+from ..values.record import Record, StoredId, Tagged
 from .claims import Claim
 
 ForgetStatus = Literal["forgotten", "retracted", "revoked", "abandoned"]
@@ -22,13 +22,13 @@ class Source(Record, frozen=True):
     how: How
     tick: int
     event: str | None = None
-    speaker: str | None = None
+    speaker: StoredId | None = None
 
 
 class GivenFact(Record, frozen=True):
     """A fact as it was when given, so that later changes to canon tell its holder nothing."""
 
-    id: str
+    id: StoredId
     order: int
     visibility: Visibility
     content: Prose | None = None
@@ -107,7 +107,7 @@ class TellingDismissed(Tagged, frozen=True, tag="dismissed"):
 class HoldingsFaded(Tagged, frozen=True, tag="faded"):
     """New confidences, as little-endian doubles: for every holding, or for those at `positions`.
 
-    With a `factor` there are none: each is the one before, times that.
+    They come from a user's hook, or from format 1. That could save a `factor` in their place.
     """
 
     values: bytes

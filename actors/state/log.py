@@ -1,14 +1,16 @@
 """What history holds beyond the views, and the questions that rules may put to it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, count
 from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct, field
 
 from ..values.prose import Prose
-from ..values.record import Record, Tagged
+from ..values.record import Record, StoredClaim, StoredId, Tagged
 from .claims import Claim
 from .holding_records import Source
+from .mentions import mentions_in
 
 # Actors are stored under their ids. An id is one word, so no character can have either of these.
 CLOCK = "the clock"
@@ -35,26 +37,63 @@ class Captured(Record, frozen=True):
     idempotency_key: str | None
 
 
+class Crowd(Record, frozen=True):
+    """Everyone in some spaces, once so many positions of the moment had been set."""
+
+    spaces: tuple[StoredId, ...]
+    placed: int
+
+
+class Audience(Mapping[str, tuple[str, ...]]):
+    """Those who saw an event. The crowd among them is found only if somebody asks."""
+
+    def __init__(
+        self, named: Mapping[str, tuple[str, ...]], rooms: Callable[[], Sequence[Collection[str]]]
+    ) -> None:
+        self.named, self._rooms = named, rooms
+
+    def __getitem__(self, character: str) -> tuple[str, ...]:
+        """For one who is known to have seen it."""
+        return self.named.get(character, ())
+
+    def __contains__(self, character: object) -> bool:
+        return character in self.named or any(character in room for room in self._rooms())
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(set(self.named).union(*self._rooms())))
+
+    def __len__(self) -> int:
+        return len(set(self.named).union(*self._rooms()))
+
+
 class EventRecord(Record, frozen=True):
-    """An event. `seen` gives, for each character who saw it, the claims that it carried."""
+    """An event. `seen` gives, for each character who saw it, the claims that it carried.
+
+    The file's `seen` leaves out the `crowd`. The log gives an `Audience`, which has them.
+    """
 
     id: str
     type: str
     tick: int
     time_ms: int
-    seen: dict[str, tuple[str, ...]]
-    space: str | None = None
-    source: str | None = None
-    target: str | None = None
-    participants: tuple[str, ...] = ()
+    seen: Mapping[StoredId, tuple[StoredClaim, ...]]
+    space: StoredId | None = None
+    source: StoredId | None = None
+    target: StoredId | None = None
+    participants: tuple[StoredId, ...] = ()
     told: Told | None = None
     payload: Prose | None = None
     content: Prose | None = None
-    character: str | None = None
+    character: StoredId | None = None
     captured: Captured | None = None
     provenance: Prose | None = None
     appraisal: dict[str, float] | None = None
     private: bool = False
+    step: int = 0
+    """Its place in its moment, as a `Stamp` gives that of a change."""
+    crowd: Crowd | None = None
+    way: tuple[StoredId | None, StoredId | None] | None = None
+    """For a move, the space next to each end: where it was seen to go, and to come from."""
 
 
 class Fired(Tagged, frozen=True, tag="fired"):
@@ -77,12 +116,20 @@ class Skipped(Tagged, frozen=True, tag="skipped"):
 
 
 class Breached(Tagged, frozen=True, tag="breach"):
-    fact: str
-    speaker: str
-    hearer: str
+    fact: StoredId
+    speaker: StoredId
+    hearer: StoredId
 
 
-Note = Fired | Skipped | Breached
+class Reconciled(Tagged, frozen=True, tag="reconciled"):
+    """An edited scenario declared what play had made. With no `new_id`, the two were merged."""
+
+    id: str
+    new_id: str | None
+    reason: str
+
+
+Note = Fired | Skipped | Breached | Reconciled
 """Remarks on a moment. They follow from its changes, and stay out of the digest."""
 
 
@@ -123,8 +170,15 @@ class Log(Protocol):
 
     def attempt(self, key: str) -> Attempt | None: ...
 
-    def changes(self, actor: str) -> Iterator[tuple[int, Sequence[Any]]]:
-        """An actor's changes with their ticks, oldest first."""
+    def changes(
+        self, actor: str, mentions: Collection[int] = ()
+    ) -> Iterator[tuple[int, Sequence[Any]]]:
+        """An actor's changes with their ticks, oldest first: all, or those with such `mentions`."""
+
+    def mentions(self, actor: str, mention: int) -> bool: ...
+
+    def mentioners(self, mention: int) -> Iterator[str]:
+        """At least the characters whose changes have had that mention."""
 
     def notes(self) -> Iterator[tuple[int, Note]]: ...
 
@@ -136,7 +190,11 @@ class _NoHistory:
     def event(self, *_: object, **__: object) -> None:
         return None
 
-    changes = notes = events
+    changes = notes = mentioners = events
+
+    def mentions(self, *_: object, **__: object) -> bool:
+        return False
+
     owner = attempt = event
 
 
@@ -156,37 +214,40 @@ class Entry(Struct):
     noted: list[Note] = field(default_factory=list)
     owners: dict[str, str] = field(default_factory=dict)
     attempts: dict[str, Attempt] = field(default_factory=dict)
+    stays: list[tuple[str, int, str | None]] = field(default_factory=list)
+    """A character, how many events came before, and the crowded space that it is in from then."""
 
-    def sizes(self) -> tuple[int, int, int, int, int]:
+    def sizes(self) -> tuple[int, ...]:
         return (
             len(self.changed),
             len(self.noted),
+            len(self.stays),
             len(self.logged),
             len(self.owners),
             len(self.attempts),
         )
 
-    def cut_back(self, sizes: tuple[int, int, int, int, int]) -> None:
-        del self.changed[sizes[0] :], self.noted[sizes[1] :]
+    def cut_back(self, sizes: tuple[int, ...]) -> None:
+        del self.changed[sizes[0] :], self.noted[sizes[1] :], self.stays[sizes[2] :]
         parts: list[dict[str, Any]] = [self.logged, self.owners, self.attempts]
-        for part, size in zip(parts, sizes[2:], strict=True):
+        for part, size in zip(parts, sizes[3:], strict=True):
             while len(part) > size:
                 part.popitem()
 
     def events(
         self, where: EventFilter, *, newest_first: bool = False, start: int = 0
     ) -> Iterator[tuple[int, EventRecord]]:
-        keyed = enumerate(self.logged.values(), self.number << EVENT_BITS)
-        own = [(key, event) for key, event in keyed if key >= start and where.admits(event)]
+        first, logged = self.number << EVENT_BITS, self.logged.values()
+        keyed: Iterable[tuple[int, EventRecord]] = enumerate(logged, first)
         if newest_first:
-            yield from reversed(own)
-        yield from self.base.events(where, newest_first=newest_first, start=start)
-        if not newest_first:
-            yield from own
+            keyed = zip(count(first + len(logged) - 1, -1), reversed(logged))
+        own = ((key, event) for key, event in keyed if key >= start and where.admits(event))
+        earlier = self.base.events(where, newest_first=newest_first, start=start)
+        return chain(own, earlier) if newest_first else chain(earlier, own)
 
-    def seen_by(self, count: int, character: str) -> Iterator[EventRecord]:
-        """Newest first, as things stood when this entry had `count` events."""
-        end = (self.number << EVENT_BITS) + count
+    def seen_by(self, so_far: int, character: str) -> Iterator[EventRecord]:
+        """Newest first, as things stood when this entry had `so_far` events."""
+        end = (self.number << EVENT_BITS) + so_far
         return (
             it for key, it in self.events(EventFilter(character), newest_first=True) if key < end
         )
@@ -200,9 +261,19 @@ class Entry(Struct):
     def attempt(self, key: str) -> Attempt | None:
         return self.attempts.get(key) or self.base.attempt(key)
 
-    def changes(self, actor: str) -> Iterator[tuple[int, Sequence[Any]]]:
-        yield from self.base.changes(actor)
+    def changes(
+        self, actor: str, mentions: Collection[int] = ()
+    ) -> Iterator[tuple[int, Sequence[Any]]]:
+        yield from self.base.changes(actor, mentions)
         yield from ((self.tick, changes) for name, changes in self.changed if name == actor)
+
+    def mentions(self, actor: str, mention: int) -> bool:
+        own = (mentions_in(changes) for name, changes in self.changed if name == actor)
+        return any(mention in it for it in own) or self.base.mentions(actor, mention)
+
+    def mentioners(self, mention: int) -> Iterator[str]:
+        own = (name for name, _ in self.changed if name not in (CLOCK, STAGE))
+        return chain(self.base.mentioners(mention), own)
 
     def notes(self) -> Iterator[tuple[int, Note]]:
         yield from self.base.notes()

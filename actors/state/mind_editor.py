@@ -1,25 +1,35 @@
 """The only way in which a mind changes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import assert_never
 
+import msgspec
 from msgspec import Struct, field
 from msgspec.structs import force_setattr as put, replace
 from rpds import HashTrieMap, HashTrieSet
 
-from .bm25 import Index
+from ..search.bm25 import Index
+from ..values.data_edits import edited
+from ..values.prose import unpacked
+from .fader import fader_of
 from .holding_records import HoldingEnded, HoldingSet, HoldingsFaded, TellingDismissed
 from .holdings import Holdings
 from .kept import KeptByMind
-from .mind import Mind
+from .mind import BLANK, Mind
 from .mind_records import (
+    Fading,
+    HookState,
+    HookStateEdited,
     MemoriesFaded,
     MemoryRecord,
     MindChange,
     Residue,
 )
+from .mood import Mood
+from .renaming import Renamed
+from .shelf import EMPTY_SHELF, Shelf
+from .stamp import Stamp
 
 
 class MindEditor(Struct, gc=False):
@@ -29,12 +39,23 @@ class MindEditor(Struct, gc=False):
     """
 
     mind: Mind
-    tick: int = 0
     changes: list[MindChange] = field(default_factory=list)
+    _stamp: Stamp | None = None
+    _first_fading: Fading | None = None
     _owns_columns: bool = False
 
     def __post_init__(self) -> None:
         self.mind = replace(self.mind)
+
+    @property
+    def tick(self) -> int:
+        return self.mind.tick
+
+    def begin(self, stamp: Stamp, first_fading: Fading | None = None) -> None:
+        """Begin a step. Neither of these is recorded unless the step changes something."""
+        put(self.mind, "tick", stamp.tick)
+        self._stamp = stamp
+        self._first_fading = self._first_fading or first_fading
 
     def view(self) -> Mind:
         """The mind so far, which later changes will leave alone."""
@@ -42,6 +63,11 @@ class MindEditor(Struct, gc=False):
         return replace(self.mind)
 
     def make(self, change: MindChange) -> None:
+        if self._stamp:
+            self.changes.append(self._stamp)
+            fading, self._stamp, self._first_fading = self._first_fading, None, None
+            if fading and not isinstance(change, Fading):
+                self.make(fading)
         self.changes.append(change)
         mind = self.mind
         match change:
@@ -49,26 +75,38 @@ class MindEditor(Struct, gc=False):
                 put(mind, "kept", mind.kept.after(change))
             case HoldingSet():
                 self._hold(change)
+            case HoldingsFaded():
+                put(mind, "holdings", mind.holdings.faded(change))
+                self._owns_columns = False
+            case Stamp():
+                put(mind, "tick", change.tick)
             case HoldingEnded():
                 self._end(change)
             case TellingDismissed():
                 pass
-            case HoldingsFaded():
-                put(mind, "holdings", mind.holdings.faded(change))
-                self._owns_columns = False
             case MemoryRecord():
                 self._remember(change)
             case MemoriesFaded():
+                before = mind.memories_as_set
                 faded = {
-                    name: replace(mind.memories[name], salience=salience)
-                    for name, salience in change.saliences.items()
+                    name: replace(before[name], salience=it)
+                    for name, it in change.saliences.items()
                 }
-                put(mind, "memories", mind.memories.update(faded))
+                put(mind, "memories_as_set", before.update(faded))
+            case Mood():
+                put(mind, "felt", (change, mind.tick))
+            case Fading():
+                self._fade_by(change)
+            case HookState():
+                put(mind, "state", unpacked(change.data) or None)
+            case HookStateEdited():
+                for edit in msgspec.json.decode(change.edits.text):
+                    put(mind, "state", edited(mind.state, *edit))
             case Residue():
-                put(mind, "serial", change.serial)
-                put(mind, "spent", HashTrieMap(change.spent))
-                put(mind, "hidden", HashTrieSet(change.hidden))
-                put(mind, "buried", HashTrieSet(change.buried))
+                self._restore(change)
+            case Renamed():
+                self.mind = mind_after(BLANK, map(change.applied_to, mind.snapshot()))
+                self._owns_columns = False
             case _:
                 assert_never(change)
 
@@ -80,36 +118,83 @@ class MindEditor(Struct, gc=False):
 
     def _hold(self, change: HoldingSet) -> None:
         mind, record = self.mind, change.record
-        self._columns().put(record, change.confidence, change.revision)
+        self._columns().put(record, change.confidence, change.revision, mind.tick)
         if record.name:
             put(mind, "named", mind.named.insert(record.name, record.claim))
         if record.serial > mind.serial:
             put(mind, "serial", record.serial)
         if record.accessibility != "available":
-            put(mind, "hidden", mind.hidden.insert(record.claim.text))
-        elif record.claim.text in mind.hidden:
-            put(mind, "hidden", mind.hidden.discard(record.claim.text))
+            put(mind, "hidden", mind.hidden.with_entry(record.claim.text, True))
+        elif mind.hidden is not EMPTY_SHELF and record.claim.text in mind.hidden:
+            put(mind, "hidden", mind.hidden.with_entry(record.claim.text, None))
 
     def _end(self, change: HoldingEnded) -> None:
         mind = self.mind
-        holding = mind.holdings.find(change.claim)
+        holding = mind.holding(change.claim)
         assert holding and holding.revision is not None
         self._columns().end(holding.record)
         if name := holding.record.name:
             put(mind, "named", mind.named.discard(name))
             put(mind, "spent", mind.spent.insert(name, holding.revision + 1))
-        hide = mind.hidden.discard if change.change == "replaced" else mind.hidden.insert
-        put(mind, "hidden", hide(change.claim.text))
+        if change.change != "replaced":
+            put(mind, "hidden", mind.hidden.with_entry(change.claim.text, True))
 
     def _remember(self, memory: MemoryRecord) -> None:
-        mind, index = self.mind, self.mind.index or Index()
+        mind, name, index = self.mind, memory.id, self.mind.index or Index()
         put(mind, "index", index)
-        put(mind, "edit", index.edited(memory.id, mind.edit))
+        put(mind, "edit", index.edited(name, mind.edit))
+        memories, since, made_from = (
+            mind.memories_as_set,
+            mind.memories_since.discard(name),
+            mind.made_from,
+        )
+        for event in memories[name].provenance if name in memories and memory.claims else ():
+            others = tuple(it for it in made_from[event] if it != name)
+            made_from = made_from.insert(event, others) if others else made_from.discard(event)
         if memory.forgotten:
-            put(mind, "memories", mind.memories.discard(memory.id))
+            put(mind, "memories_as_set", memories.discard(name))
             put(mind, "buried", mind.buried.update(memory.provenance))
         else:
-            put(mind, "memories", mind.memories.insert(memory.id, memory))
+            put(mind, "memories_as_set", memories.insert(name, memory))
+            since = since.insert(name, mind.tick) if mind.tick > memory.tick else since
+            for event in memory.provenance if memory.claims else ():
+                made_from = made_from.insert(
+                    event, tuple(sorted((*made_from.get(event, ()), name)))
+                )
+        put(mind, "memories_since", since)
+        put(mind, "made_from", made_from)
+
+    def _fade_by(self, fading: Fading) -> None:
+        """What the old curves have left is set afresh, for the new ones to begin from."""
+        mind, tick = self.mind, self.mind.tick
+        for holding in list(mind.all_holdings()):
+            self._columns().put(holding.record, holding.confidence, holding.revision or 0, tick)
+        if memories := dict(mind.memories.items()):
+            put(mind, "memories_as_set", HashTrieMap(memories))
+            put(
+                mind,
+                "memories_since",
+                HashTrieMap({it.id: tick for it in memories.values() if tick > it.tick}),
+            )
+        if emotion := mind.emotion:
+            put(mind, "felt", (emotion, tick))
+        put(mind, "fading", _shared(fading))
+        put(mind, "holding_fader", fader_of(fading.holdings, fading.seconds_per_tick))
+        put(mind, "memory_fader", fader_of(fading.memories, fading.seconds_per_tick))
+
+    def _restore(self, residue: Residue) -> None:
+        mind = self.mind
+        put(mind, "serial", residue.serial)
+        put(mind, "spent", HashTrieMap(residue.spent))
+        put(mind, "buried", HashTrieSet(residue.buried))
+        hidden = HashTrieMap(dict.fromkeys(residue.hidden, True))
+        put(mind, "hidden", Shelf(hidden) if hidden else EMPTY_SHELF)
+
+
+@lru_cache(maxsize=1024)
+def _shared(fading: Fading) -> Fading:
+    """One object, however many characters fade alike."""
+    return fading
 
 
 def mind_after(mind: Mind, changes: Iterable[MindChange]) -> Mind:

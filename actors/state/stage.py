@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias, TypeVar
 
 from msgspec import Struct, field
 from rpds import HashTrieMap, HashTrieSet
 
-from ..values.errors import NotFoundError, RefusedError, no_such, quoted
+from ..values.errors import InvalidError, NotFoundError, RefusedError, no_such, quoted
 from ..values.fields import as_name, nfc
+from .canon import Facts, PublicFacts
 from .claims import Claim
 from .kept import NOTHING_KEPT, Keeping
 from .stage_records import (
@@ -28,6 +30,10 @@ from .stage_records import (
     Tally,
 )
 
+T = TypeVar("T")
+
+Names: TypeAlias = "HashTrieMap[str, HashTrieSet[str]]"
+"""The ids that bear each name."""
 NOBODY: HashTrieSet[str] = HashTrieSet()
 
 
@@ -41,24 +47,21 @@ class Stage(Struct, frozen=True):
     entities: HashTrieMap[str, Entity] = HashTrieMap()
     positions: HashTrieMap[str, Position] = HashTrieMap()
     connections: HashTrieMap[str, tuple[ConnectionRecord, ...]] = HashTrieMap()
-    facts: HashTrieMap[str, FactRecord] = HashTrieMap()
+    facts: Facts = Facts()
     tallies: HashTrieMap[str, int] = HashTrieMap()
     kept: Keeping = NOTHING_KEPT
     # The rest follows from those.
-    names: HashTrieMap[str, str] = HashTrieMap()
+    names: Names = HashTrieMap()
     present: HashTrieMap[str, HashTrieSet[str]] = HashTrieMap()
     expected: HashTrieMap[str, HashTrieSet[str]] = HashTrieMap()
     travellers: HashTrieSet[str] = NOBODY
-    topics: HashTrieMap[str, tuple[FactRecord, ...]] = HashTrieMap()
-    public: HashTrieMap[str, tuple[FactRecord, ...]] = HashTrieMap()
-    secrets: bool = False
-    """Whether any fact has been secret."""
+    public: PublicFacts = PublicFacts()
     parsed: dict[str, Claim] = field(default_factory=dict)
     """A cache of claims by their text, shared by views with the same vocabulary."""
     found: dict[str, Entity] = field(default_factory=dict)
     """A cache of characters by id, shared by views with the same entities."""
-    listed: list[list[Entity]] = field(default_factory=list)
-    """A cache of the cast in order, shared likewise."""
+    listed: dict[object, Any] = field(default_factory=dict)
+    """A cache of lists of the cast, shared likewise."""
     words: dict[frozenset[str], list[str]] = field(default_factory=dict)
     """A cache of sorted names and ids, by the types that they name, shared likewise."""
 
@@ -70,7 +73,7 @@ class Stage(Struct, frozen=True):
     def predicates(self) -> HashTrieMap[str, PredicateRecord]:
         return self.kept.of(PredicateRecord)
 
-    def snapshot(self) -> list[StageChange]:
+    def snapshot(self, *, with_shelf: bool = True) -> list[StageChange]:
         """The changes that make this view from an empty one."""
         return [
             self.settings,
@@ -78,20 +81,28 @@ class Stage(Struct, frozen=True):
             *self.positions.values(),
             *self.all_connections(),
             *self.kept.records(),
-            *self.facts.values(),
+            *(self.facts.values() if with_shelf else self.public.all()),
             *(Tally(name, count) for name, count in self.tallies.items()),
         ]
 
-    def lookup(self, ref: str) -> Entity | None:
-        """What an id or a name refers to."""
-        entity = self.entities.get(ref)
-        if entity is None:
-            ref = as_name(ref)
-            entity = self.entities.get(ref) or self.entities.get(self.names.get(ref, ""))
-        return entity
+    def lookup(self, ref: str, types: frozenset[str] = ANYTHING) -> Entity | None:
+        """What an id, or else a name, refers to. Of several so named, the one of those `types`."""
+        if entity := self.entities.get(ref) or self.entities.get(as_name(ref)):
+            return entity
+        bearers = self.named(ref)
+        fitting = [it for it in bearers if it.type in types]
+        if len(fitting) > 1:
+            some = ", ".join(it.id for it in fitting[:5]) + ", …" * (len(fitting) > 5)
+            raise InvalidError(f"{quoted(ref)} is the name of {len(fitting):,}: {some}. Use an id.")
+        return next(iter(fitting or bearers), None)
+
+    def named(self, name: str) -> list[Entity]:
+        """Those that have a name, oldest first."""
+        found = map(self.entities.get, self.names.get(as_name(name), NOBODY))
+        return sorted(filter(None, found), key=lambda it: it.order)
 
     def find(self, ref: str, types: frozenset[str], what: str) -> Entity:
-        entity = self.lookup(ref)
+        entity = self.lookup(ref, types)
         if entity is None:
             repair = "Declare it in the scenario, or with `ensure`."
             raise no_such(what, ref, self._words_near(ref, types), repair)
@@ -146,9 +157,13 @@ class Stage(Struct, frozen=True):
 
     def cast(self) -> list[Entity]:
         """Every character, retired or not, in the order declared."""
-        if not self.listed:
-            self.listed.append(self.in_order(CHARACTERS))
-        return self.listed[0]
+        return self.of_the_cast(None, lambda: self.in_order(CHARACTERS))
+
+    def of_the_cast(self, key: object, make: Callable[[], T]) -> T:
+        """Something that follows from the entities alone, and is made once for them."""
+        if key not in self.listed:
+            self.listed[key] = make()
+        return self.listed[key]  # type: ignore[no-any-return]
 
     def position(self, name: str) -> Position:
         return self.positions.get(name) or Position(name)
@@ -176,20 +191,14 @@ class Stage(Struct, frozen=True):
         }
         return [unique[order] for order in sorted(unique)]
 
-    def facts_on(self, claim: Claim) -> tuple[FactRecord, ...]:
-        return self.topics.get(claim.topic, ())
-
     def stating(self, claim: Claim) -> list[FactRecord]:
         """The facts and rumors that stand and say just this, oldest first."""
-        return [fact for fact in self.facts_on(claim) if fact.live and fact.claim == claim]
-
-    def public_fact(self, claim: Claim) -> FactRecord | None:
-        return next((it for it in self.public.get(claim.topic, ()) if it.claim == claim), None)
+        return [fact for fact in self.facts.ever_stating(claim) if fact.live]
 
     def secret(self, claim: Claim) -> FactRecord | None:
         """The secret that telling this claim would give away. The latest word on it decides."""
         latest = None
-        for fact in self.topics.get(claim.topic, ()):
-            if fact.claim == claim and fact.visibility != "rumor" and not (latest and latest.live):
+        for fact in self.facts.ever_stating(claim):
+            if fact.visibility != "rumor" and not (latest and latest.live):
                 latest = fact
         return latest if latest and latest.visibility == "secret" else None

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import assert_never
 
-from msgspec.structs import force_setattr as put, replace
+from msgspec.structs import asdict, force_setattr as put, replace
 from rpds import HashTrieMap, HashTrieSet
 
 from .kept import KeptByStage
-from .stage import NOBODY, Stage
+from .renaming import Renamed
+from .stage import NOBODY, Names, Stage
 from .stage_records import (
     CHARACTERS,
     ConnectionRecord,
@@ -21,6 +22,7 @@ from .stage_records import (
     StageChange,
     Tally,
 )
+from .stamp import Stamp
 
 
 def stage_after(stage: Stage, changes: Iterable[StageChange]) -> Stage:
@@ -33,6 +35,8 @@ def stage_after(stage: Stage, changes: Iterable[StageChange]) -> Stage:
 def apply(stage: Stage, change: StageChange) -> None:
     """Change a stage in place. It must be the caller's own copy."""
     match change:
+        case Stamp():
+            return
         case Tally():
             put(stage, "tallies", stage.tallies.insert(change.name, change.count))
             return
@@ -53,23 +57,34 @@ def apply(stage: Stage, change: StageChange) -> None:
             put(stage, "settings", change)
         case KeptByStage():
             put(stage, "kept", stage.kept.after(change))
+        case Renamed():
+            renamed = stage_after(Stage(), map(change.applied_to, stage.snapshot()))
+            for name, value in asdict(renamed).items():
+                put(stage, name, value)
         case _:
             assert_never(change)
     put(stage, "parsed", {})
 
 
-def use_names(stage: Stage, names: HashTrieMap[str, str]) -> None:
+def use_names(stage: Stage, names: Names) -> None:
     """Look names up by another table. It is no change to the story, and is not saved."""
     put(stage, "names", names)
 
 
+def with_name(names: Names, name: str, bearer: str) -> Names:
+    return names.insert(name, names.get(name, NOBODY).insert(bearer))
+
+
 def _enter(stage: Stage, entity: Entity) -> None:
     before = stage.entities.get(entity.id)
-    names = stage.names.discard(before.name) if before else stage.names
+    names = stage.names
+    if before:
+        others = names.get(before.name, NOBODY).discard(entity.id)
+        names = names.insert(before.name, others) if others else names.discard(before.name)
     put(stage, "entities", stage.entities.insert(entity.id, entity))
-    put(stage, "names", names.insert(entity.name, entity.id))
+    put(stage, "names", with_name(names, entity.name, entity.id))
     put(stage, "found", {})
-    put(stage, "listed", [])
+    put(stage, "listed", {})
     put(stage, "words", {})
 
 
@@ -94,13 +109,5 @@ def _moved(
 
 def _file(stage: Stage, name: str, fact: FactRecord | None) -> None:
     before = stage.facts.get(name)
-    put(stage, "secrets", stage.secrets or (fact is not None and fact.visibility == "secret"))
-    put(stage, "facts", stage.facts.insert(name, fact) if fact else stage.facts.discard(name))
-    for topic in {each.claim.topic for each in (before, fact) if each}:
-        filed = [other for other in stage.topics.get(topic, ()) if other.id != name]
-        if fact and fact.claim.topic == topic:
-            filed = sorted([*filed, fact], key=lambda each: each.order)
-        known = tuple(each for each in filed if each.live and each.visibility == "public")
-        topics, public = stage.topics, stage.public
-        put(stage, "topics", topics.insert(topic, tuple(filed)) if filed else topics.discard(topic))
-        put(stage, "public", public.insert(topic, known) if known else public.discard(topic))
+    put(stage, "facts", stage.facts.after(name, before, fact))
+    put(stage, "public", stage.public.after(before, fact))

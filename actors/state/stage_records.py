@@ -6,12 +6,14 @@ from typing import Literal, get_args
 
 from ..values.fields import Visibility
 from ..values.prose import Prose
-from ..values.record import Tagged
+from ..values.record import StoredId, StoredPredicate, Tagged
 from .claims import Claim
 from .curves import Curve
 from .holding_records import GivenFact
 from .kept import KeptByStage
-from .mind_records import Mood
+from .mood import Mood
+from .renaming import Renamed
+from .stamp import Stamp
 
 CharacterType = Literal["persona", "user", "secondary", "group"]
 
@@ -19,6 +21,8 @@ CharacterType = Literal["persona", "user", "secondary", "group"]
 SpaceType = Literal["physical", "virtual", "abstract"]
 
 
+MadeBy = Literal["file", "play"]
+"""Who declared something. Format 1 did not say."""
 CHARACTERS = frozenset(get_args(CharacterType))
 
 
@@ -42,6 +46,7 @@ class Settings(Tagged, frozen=True, tag="settings"):
     open_vocabulary: bool = False
     identity: Prose | None = None
     culture: Prose | None = None
+    unique_names: bool = True
 
     def time_ms(self, tick: int) -> int:
         return self.start_ms + round(tick * self.seconds_per_tick * 1000)
@@ -56,34 +61,37 @@ class EnvironmentRecord(KeptByStage, frozen=True, tag="environment"):
 class Entity(Tagged, frozen=True, tag="entity"):
     """A character, a thing or a space: they share one set of ids and one of names."""
 
-    id: str
+    id: StoredId
     name: str
     type: CharacterType | SpaceType | Literal["thing"]
     order: int
     profile: Prose | None = None
     retired: bool = False
     access: tuple[str, ...] = ()
-    members: tuple[str, ...] = ()
+    members: tuple[StoredId, ...] = ()
     capacity: int | None = None
     baseline: Mood = Mood()
     forgetting: Curve | None = None
     memory_forgetting: Curve | None = None
+    made_by: MadeBy | None = None
 
 
 class Position(Tagged, frozen=True, tag="position"):
     """Where an entity is. On a trip it is in no space, and its place at `goal` is kept."""
 
-    id: str
-    space: str | None = None
-    goal: str | None = None
+    id: StoredId
+    space: StoredId | None = None
+    goal: StoredId | None = None
     arrives_at: int = 0
-    origin: str | None = None
+    origin: StoredId | None = None
+    via: StoredId | None = None
+    """The last space before `goal`."""
 
 
 class ConnectionRecord(Tagged, frozen=True, tag="connection"):
     order: int
-    start: str
-    end: str
+    start: StoredId
+    end: StoredId
     distance: float | None
     traversal_time: float | None
     accessibility: str
@@ -93,12 +101,13 @@ class ConnectionRecord(Tagged, frozen=True, tag="connection"):
 class PredicateRecord(KeptByStage, frozen=True, tag="predicate"):
     """A predicate. One that an open vocabulary took on trust is `implicit`."""
 
-    id: str
+    id: StoredPredicate
     object: Literal["entity", "value", "none"]
     single: bool
     label: str | None = None
-    alternatives: tuple[str, ...] = ()
+    alternatives: tuple[StoredId, ...] = ()
     implicit: bool = False
+    made_by: MadeBy | None = None
 
     def key(self) -> str:
         return self.id
@@ -107,7 +116,7 @@ class PredicateRecord(KeptByStage, frozen=True, tag="predicate"):
 class FactRecord(Tagged, frozen=True, tag="fact"):
     """A fact or a rumor. One that has ended stays while its id or its secrecy still matters."""
 
-    id: str
+    id: StoredId
     order: int
     claim: Claim
     visibility: Visibility = "ordinary"
@@ -116,11 +125,16 @@ class FactRecord(Tagged, frozen=True, tag="fact"):
     content: Prose | None = None
     named: bool = False
     live: bool = True
-    circle: tuple[str, ...] = ()
+    circle: tuple[StoredId, ...] = ()
+    made_by: MadeBy | None = None
 
     @property
     def is_true(self) -> bool:
         return self.live and self.visibility != "rumor"
+
+    @property
+    def is_public(self) -> bool:
+        return self.live and self.visibility == "public"
 
     @property
     def wording(self) -> Prose | None:
@@ -133,7 +147,7 @@ class FactRecord(Tagged, frozen=True, tag="fact"):
 
 
 class FactDropped(Tagged, frozen=True, tag="dropped"):
-    fact: str
+    fact: StoredId
 
 
 class Tally(Tagged, frozen=True, tag="tally"):
@@ -143,6 +157,36 @@ class Tally(Tagged, frozen=True, tag="tally"):
     count: int
 
 
+class Curves(KeptByStage, frozen=True, tag="curves"):
+    """How the world fades. A file is read without its scenario, so this is part of history."""
+
+    forgetting: Curve
+    memory_forgetting: Curve
+    emotion_retention: float
+    forgetting_hook: bool
+    memory_hook: bool
+
+
+class Crowded(KeptByStage, frozen=True, tag="crowded"):
+    """From now on, events name this space as their audience, and not each character in it."""
+
+    space: StoredId
+
+    def key(self) -> str:
+        return self.space
+
+
 StageChange = (
-    Settings | Entity | Position | ConnectionRecord | FactRecord | FactDropped | Tally | KeptByStage
+    Renamed
+    | Stamp
+    | (
+        Settings
+        | Entity
+        | Position
+        | ConnectionRecord
+        | FactRecord
+        | FactDropped
+        | Tally
+        | KeptByStage
+    )
 )

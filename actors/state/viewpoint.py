@@ -12,6 +12,7 @@ from .mind import Mind
 from .mind_editor import MindEditor
 from .mind_records import MindChange
 from .stage import Stage
+from .stamp import Stamp
 from .world_state import Bookmark, WorldState
 
 M = TypeVar("M")
@@ -26,6 +27,7 @@ class Surroundings(Struct, frozen=True, gc=False):
 
     stage: Stage
     clock: ClockState
+    stamp: Stamp
     mark: Bookmark
     hooks: Hooks
     declared: Stage | None
@@ -65,7 +67,11 @@ class Viewpoint(WorldState):
     def __init__(self, character: str, mind: Mind, around: Surroundings) -> None:
         self.stage, self.clock = around.stage, around.clock
         self.mark, self.hooks, self.declared = around.mark, around.hooks, around.declared
-        self._character, self._mind, self._seen_by = character, mind, around.seen_by
+        self._character, self._mind, self._seen_by = (
+            character,
+            mind.at(around.stamp.tick),
+            around.seen_by,
+        )
 
     def mind(self, name: str) -> Mind:
         assert name == self._character

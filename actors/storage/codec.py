@@ -11,9 +11,9 @@ import msgspec
 
 from ..state.claims import Claim, decoded
 from ..state.clock_state import ClockChange
-from ..state.log import CLOCK, STAGE, EventRecord, Note
+from ..state.log import CLOCK, STAGE, Audience, EventRecord, Note
 from ..state.mind_records import MindChange
-from ..state.stage_records import StageChange
+from ..state.stage_records import FactRecord, StageChange
 from ..values.prose import Prose
 from ..values.record import kinds_in
 
@@ -36,9 +36,11 @@ class Encoder:
         self.prose: dict[bytes, str] = {}
         self.encode = msgspec.msgpack.Encoder(enc_hook=self._plain).encode
 
-    def _plain(self, value: Claim | Prose) -> str | bytes:
+    def _plain(self, value: Claim | Prose | Audience) -> object:
         if isinstance(value, Claim):
             return value.code
+        if isinstance(value, Audience):
+            return value.named
         self.prose[value.key] = value.text
         return value.key
 
@@ -56,6 +58,7 @@ class Decoder:
             return decoder(GenericAlias(list, reduce(or_, kinds_in(union))))
 
         self.event, self.notes = decoder(EventRecord), listing(Note)
+        self.shelved = decoder(FactRecord | bool | dict[str, bool])
         self._mind = listing(MindChange)
         self._others = {CLOCK: listing(ClockChange), STAGE: listing(StageChange)}
 

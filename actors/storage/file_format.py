@@ -1,22 +1,20 @@
 """The file: its tables, its marks, and the way from older formats to this one."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
+
 from ..values.errors import StorageError
+from .indexes import index_history
 
 APPLICATION_ID = int.from_bytes(b"EvFl")
-MIGRATIONS: list[str] = []
-"""Entry n is the SQL that takes a file from format n + 1 to the next, in one transaction."""
+DAMAGE = (ValueError, LookupError, TypeError, AssertionError, msgspec.DecodeError)
 
 
-def current_format() -> int:
-    return 1 + len(MIGRATIONS)
-
-
-TABLES = """
+_TABLES = """
 CREATE TABLE moments (
     number INTEGER PRIMARY KEY, parent INTEGER NOT NULL, tick INTEGER NOT NULL,
     digest BLOB NOT NULL, notes BLOB);
@@ -27,7 +25,8 @@ CREATE TABLE rewinds (
     attempt TEXT UNIQUE, fingerprint BLOB, result BLOB);
 CREATE TABLE changes (actor TEXT NOT NULL, moment INTEGER NOT NULL, body BLOB NOT NULL);
 CREATE UNIQUE INDEX changes_by_actor ON changes (actor, moment);
-CREATE TABLE snapshots (actor TEXT NOT NULL, moment INTEGER NOT NULL, body BLOB NOT NULL);
+CREATE TABLE snapshots (
+    actor TEXT NOT NULL, moment INTEGER NOT NULL, body BLOB NOT NULL, shelf INTEGER);
 CREATE UNIQUE INDEX snapshots_by_actor ON snapshots (actor, moment);
 CREATE TABLE events (
     key INTEGER PRIMARY KEY, id TEXT NOT NULL, type TEXT NOT NULL, body BLOB NOT NULL);
@@ -46,14 +45,61 @@ CREATE TABLE prose (key BLOB NOT NULL UNIQUE, text TEXT NOT NULL);
 """
 
 
+_SINCE_FORMAT_2 = """
+CREATE INDEX noted ON moments (number) WHERE notes IS NOT NULL;
+CREATE TABLE mentions (
+    mention INTEGER NOT NULL, actor TEXT NOT NULL, moment INTEGER NOT NULL,
+    PRIMARY KEY (mention, actor, moment)) WITHOUT ROWID;
+CREATE TABLE stays (
+    character TEXT NOT NULL, key INTEGER NOT NULL, space TEXT,
+    PRIMARY KEY (character, key)) WITHOUT ROWID;
+CREATE TABLE shelves (
+    actor TEXT NOT NULL, name TEXT NOT NULL, moment INTEGER NOT NULL, body BLOB,
+    PRIMARY KEY (actor, name, moment)) WITHOUT ROWID;
+"""
+
+
+def _to_format_2(db: sqlite3.Connection) -> None:
+    """No record changes, since a mind of format 1 is one that fades by its saved changes."""
+    _run(db, f"{_SINCE_FORMAT_2} ALTER TABLE snapshots ADD COLUMN shelf INTEGER")
+    index_history(db)
+
+
+MIGRATIONS: list[str | Callable[[sqlite3.Connection], None]] = [_to_format_2]
+"""Entry n takes a file from format n + 1 to the next: SQL, or a function."""
+
+
+def current_format() -> int:
+    return 1 + len(MIGRATIONS)
+
+
 def creation() -> str:
     marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {current_format()};"
-    return TABLES + marks
+    return _TABLES + _SINCE_FORMAT_2 + marks
 
 
-def upgrade(version: int) -> str:
-    steps = "".join(f"{step};" for step in MIGRATIONS[version - 1 :])
-    return f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {current_format()}; COMMIT;"
+def migrate(db: sqlite3.Connection, version: int, path: Path) -> None:
+    """In one transaction."""
+    db.execute("BEGIN IMMEDIATE")
+    with db, replaying(path):
+        for step in MIGRATIONS[version - 1 :]:
+            _run(db, step) if isinstance(step, str) else step(db)
+        db.execute(f"PRAGMA user_version = {current_format()}")
+
+
+def _run(db: sqlite3.Connection, script: str) -> None:
+    """`executescript` would commit first."""
+    for statement in script.split(";"):
+        db.execute(statement)
+
+
+@contextmanager
+def replaying(path: Path) -> Iterator[None]:
+    """What was saved always decodes and replays, so whatever goes wrong is damage."""
+    try:
+        yield
+    except DAMAGE as error:
+        raise damaged(path) from error
 
 
 @contextmanager

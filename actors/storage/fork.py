@@ -19,6 +19,9 @@ _MOMENT_OF = {
     "sightings": ("key", EVENT_BITS),
     "owners": ("moment", 0),
     "attempts": ("moment", 0),
+    "mentions": ("moment", 0),
+    "stays": ("key", EVENT_BITS),
+    "shelves": ("moment", 0),
 }
 
 
@@ -33,7 +36,7 @@ def fork(moment: Moment, target: Path) -> None:
         with tempfile.TemporaryDirectory(prefix=".evenfall-", dir=target.parent) as folder:
             partial = Path(folder, target.name)
             with contextlib.closing(sqlite3.connect(partial, isolation_level=None)) as copy:
-                copy.executescript(f"BEGIN; {file_format.creation()}")
+                copy.executescript(f"PRAGMA fullfsync = ON; BEGIN; {file_format.creation()}")
                 _copy(moment, copy)
                 copy.execute("COMMIT")
             partial.rename(target)
@@ -60,6 +63,8 @@ def _copy(moment: Moment, copy: sqlite3.Connection) -> None:
             reader.decoded(decoder.changes(actor), body)
     for (body,) in copy.execute("SELECT body FROM events"):
         reader.decoded(decoder.event, body)
+    for (body,) in copy.execute("SELECT body FROM shelves WHERE body IS NOT NULL"):
+        reader.decoded(decoder.shelved, body)
     for key in sorted(keys):
         found = reader.rows("SELECT key, text FROM prose WHERE key = ?", key)
         copy.executemany("INSERT INTO prose VALUES (?, ?)", found)

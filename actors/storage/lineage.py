@@ -1,6 +1,7 @@
 """The moments that lead to one moment: a path down the tree of history."""
 
 from bisect import bisect_right
+from itertools import takewhile
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -32,6 +33,15 @@ class Lineage(NamedTuple):
     def between(self, low: int, high: int) -> "Lineage":
         cut = ((max(first, low), min(last, high)) for first, last in self.spans())
         return Lineage.of([span for span in cut if span[0] <= span[1]])
+
+    def apart_from(self, other: "Lineage") -> list[Span]:
+        """The moments that lead to only one of the two."""
+        pairs = takewhile(
+            lambda it: it[0][0] == it[1][0], zip(self.spans(), other.spans(), strict=False)
+        )
+        shared = max((min(ours[1], theirs[1]) for ours, theirs in pairs), default=0)
+        rest = (it.between(shared + 1, it.last) for it in (self, other))
+        return [span for it in rest for span in it.spans() if span[0] <= span[1]]
 
     def nearest(self, number: int, *, downward: bool) -> int | None:
         """That number if it is on the path, or else the next that is."""

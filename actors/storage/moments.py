@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 from rpds import HashTrieMap
 
@@ -17,6 +18,7 @@ from ..state.world_state import Bookmark, WorldState
 from ..values.errors import InvalidError, NotFoundError, quoted
 from .lineage import Lineage
 from .reader import Reader
+from .renamed_log import saved_log_of
 from .saved_log import SavedLog
 from .views import load_view
 
@@ -35,7 +37,6 @@ class Moment(WorldState):
     ) -> None:
         self.reader, self.lineage, self.mark = reader, lineage, mark
         self.hooks, self.declared, self._present = hooks, declared, present
-        self.log = SavedLog(reader, lineage)
         self._minds: dict[str, Mind] = {}
 
     @classmethod
@@ -53,9 +54,13 @@ class Moment(WorldState):
         view: ClockState = load_view(self.reader, CLOCK, self.lineage).view
         return view
 
+    @cached_property
+    def log(self) -> Log:  # type: ignore[override]
+        return saved_log_of(self.reader, self.lineage)
+
     def mind(self, name: str) -> Mind:
         if name not in self._minds:
-            self._minds[name] = load_view(self.reader, name, self.lineage).view
+            self._minds[name] = load_view(self.reader, name, self.lineage).view.at(self.clock.tick)
         return self._minds[name]
 
     def at(self, when: int | str) -> Moment:
@@ -102,7 +107,10 @@ class Present(Moment):
     """What has been touched since the triggers were checked; None if that is not known."""
 
     def mind(self, name: str) -> Mind:
-        return self.minds.get(name, BLANK)
+        return self.minds.get(name, BLANK).at(self.clock.tick)
+
+    def view_of(self, actor: str) -> Any:
+        return {CLOCK: self.clock, STAGE: self.stage}.get(actor) or self.minds.get(actor, BLANK)
 
     def followed_by(self, draft: Draft, digest: str) -> Present:
         """The next moment. Until it is saved, its log is the draft's."""
@@ -114,4 +122,4 @@ class Present(Moment):
         return after
 
     def was_saved(self) -> None:
-        self.log = SavedLog(self.reader, self.lineage)
+        vars(self).pop("log", None)

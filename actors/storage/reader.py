@@ -2,19 +2,18 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import msgspec
 
 from ..values.errors import StorageError
 from ..values.prose import Prose
 from . import file_format
 from .codec import Decoder
 from .connect import open_to_read
-from .lineage import Lineage
+from .lineage import Lineage, Span
 
 
 class Head(NamedTuple):
@@ -25,14 +24,32 @@ class Head(NamedTuple):
     highest: int
 
 
+def _private(stack: ExitStack) -> sqlite3.Connection:
+    """SQLite keeps it in memory, and what does not fit there in a file without a name."""
+    db = sqlite3.connect("", check_same_thread=False, isolation_level=None, cached_statements=512)
+    return stack.enter_context(closing(db))
+
+
 class Reader:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path | None) -> None:
+        """Without a path, a private database that ends with this, and is written through it."""
+        self.is_private, self.path = path is None, path or Path("the world's temporary file")
         self._lock = threading.RLock()
         self.decoder = Decoder(self._text_of)
-        with file_format.reporting(path, "open"), ExitStack() as stack:
-            self._db, self.format = open_to_read(path, stack)
+        with file_format.reporting(self.path, "open"), ExitStack() as stack:
+            if path:
+                self._db, self.format = open_to_read(path, stack)
+            else:
+                self._db, self.format = _private(stack), file_format.current_format()
+                self._db.executescript(f"PRAGMA journal_mode = MEMORY; {file_format.creation()}")
             self._held = stack.pop_all()
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """A transaction on a private database."""
+        with self._lock, file_format.reporting(self.path, "write to"), self._db:
+            self._db.execute("BEGIN")
+            yield self._db
 
     def close(self) -> None:
         with self._lock:
@@ -41,12 +58,11 @@ class Reader:
     def upgrade_in_memory(self) -> None:
         """A reader may not write, so it migrates a private copy of an older file."""
         assert self.format
-        with file_format.reporting(self.path, "read"):
-            copy = sqlite3.connect("", check_same_thread=False, isolation_level=None)
-            self._db.backup(copy)
+        with file_format.reporting(self.path, "read"), ExitStack() as stack:
+            self._db.backup(copy := _private(stack))
+            file_format.migrate(copy, self.format, self.path)
             self._held.close()
-            self._db = self._held.enter_context(closing(copy))
-            copy.executescript(file_format.upgrade(self.format))
+            self._db, self._held = copy, stack.pop_all()
 
     def rows(self, sql: str, *values: Any) -> list[Any]:
         try:
@@ -61,7 +77,7 @@ class Reader:
         """What was saved always decodes and replays, so whatever goes wrong is damage."""
         try:
             return decode(saved)
-        except (ValueError, LookupError, TypeError, AssertionError, msgspec.DecodeError) as error:
+        except file_format.DAMAGE as error:
             raise file_format.damaged(self.path) from error
 
     def _text_of(self, key: bytes) -> str:
@@ -79,6 +95,7 @@ class Reader:
         downward: bool = False,
         bits: int = 0,
         start: int = 0,
+        stop: int = 2**63,
     ) -> Iterator[Any]:
         """The rows that lie on a lineage, fetched as they are wanted.
 
@@ -87,7 +104,7 @@ class Reader:
         """
         order = "DESC" if downward else "ASC"
         sql = f"{query} AND place BETWEEN ? AND ? ORDER BY place {order} LIMIT ?"
-        low, high = max(start, lineage.start << bits), ((lineage.last + 1) << bits) - 1
+        low, high = max(start, lineage.start << bits), min(stop, (lineage.last + 1) << bits) - 1
         size = 1 if downward and not bits else 24
         while low <= high:
             rows = self.rows(sql, *values, low, high, size)
@@ -144,6 +161,24 @@ class Reader:
     def end_of_tick(self, lineage: Lineage, tick: int) -> int | None:
         row = self.latest("SELECT number AS place FROM moments WHERE tick = ?", tick, lineage)
         return int(row[0]) if row else None
+
+    def changed_in(self, spans: Iterable[Span], most: int) -> set[str] | None:
+        """The actors that some moments changed, unless those have more than `most` rows."""
+        found: list[Any] = []
+        for first, last in spans:
+            query = "SELECT actor FROM changes WHERE rowid >= ? AND rowid < ? LIMIT ?"
+            found += self.rows(query, self._first_row(first), self._first_row(last + 1), most + 1)
+            if len(found) > most:
+                return None
+        return {actor for (actor,) in found}
+
+    def _first_row(self, moment: int) -> int:
+        """Rows of changes lie in the order of their moments."""
+        query = "SELECT moment FROM changes WHERE rowid >= ? ORDER BY rowid LIMIT 1"
+        ((highest,),) = self.rows("SELECT max(rowid) FROM changes")
+        return bisect_left(
+            range((highest or 0) + 1), moment, key=lambda it: self.rows(query, it)[0][0]
+        )
 
     def last_change(self, actor: str, lineage: Lineage) -> int:
         row = self.latest("SELECT moment AS place FROM changes WHERE actor = ?", actor, lineage)

@@ -1,5 +1,6 @@
 """Loading an actor's view from its last snapshot and the changes since."""
 
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -7,12 +8,14 @@ from weakref import WeakKeyDictionary
 
 from ..state.clock_state import ClockState, clock_after
 from ..state.log import CLOCK, STAGE
-from ..state.mind import BLANK
+from ..state.mind import BLANK, Mind
 from ..state.mind_editor import mind_after
 from ..state.stage import Stage
 from ..state.stage_editor import stage_after
+from ..values.prose import packed
 from .lineage import Lineage
 from .reader import Reader
+from .shelves import StoredShelf, with_shelf
 
 _CACHED_VIEWS = 2048
 
@@ -34,8 +37,35 @@ _STATES: dict[str, tuple[Any, Callable[[Any, Any], Any]]] = {
     CLOCK: (ClockState(), clock_after),
     STAGE: (Stage(), stage_after),
 }
-_LAST_LOADED = WeakKeyDictionary[Reader, dict[str, Loaded]]()
-"""Kept apart from the reader, so that a log leads to nobody's mind."""
+
+
+class _Known:
+    """Views that need not be read again. They are not the reader's, so a log leads to no mind."""
+
+    def __init__(self) -> None:
+        self.last_loaded: dict[str, Loaded] = {}
+        self.recent_stages = deque[Loaded](maxlen=64)
+        self.marked_stages = deque[Loaded](maxlen=32)
+
+    def nearest(self, actor: str, lineage: Lineage) -> Loaded | None:
+        found = [it] if (it := self.last_loaded.get(actor)) else []
+        if actor == STAGE:
+            found += [*self.recent_stages.copy(), *self.marked_stages.copy()]
+        found.sort(key=lambda it: it.moment, reverse=True)
+        return next((it for it in found if lineage.includes(it.moment)), None)
+
+
+_KNOWN = WeakKeyDictionary[Reader, _Known]()
+
+
+def known_to(reader: Reader) -> _Known:
+    return _KNOWN.get(reader) or _KNOWN.setdefault(reader, _Known())
+
+
+def close_reader(reader: Reader) -> None:
+    """Its views go too: a stored shelf refers to its reader, which would keep both alive."""
+    reader.close()
+    _KNOWN.pop(reader, None)
 
 
 def blank_view(actor: str) -> tuple[Any, Callable[[Any, Any], Any]]:
@@ -45,20 +75,22 @@ def blank_view(actor: str) -> tuple[Any, Callable[[Any, Any], Any]]:
 
 def load_view(reader: Reader, actor: str, lineage: Lineage) -> Loaded:
     """An actor's view, from its last snapshot or, if nearer, from the view last loaded."""
-    decode, known = reader.decoder.changes(actor), _LAST_LOADED.setdefault(reader, {})
+    decode, known = reader.decoder.changes(actor), known_to(reader)
     blank, after = blank_view(actor)
 
     def replayed(view: Any, rows: list[Any]) -> Any:
-        changes = (change for _, body in rows for change in decode(body))
+        changes = (change for row in rows for change in decode(row[1]))
         return reader.decoded(partial(after, view), changes)
 
-    start = known.get(actor)
-    if start is None or not lineage.includes(start.moment):
-        start = Loaded(blank)
-    snapshots = "SELECT moment AS place, body FROM snapshots WHERE actor = ?"
+    start = known.nearest(actor, lineage) or Loaded(blank)
+    snapshots = "SELECT moment AS place, body, shelf FROM snapshots WHERE actor = ?"
     since = reader.scan(snapshots, [actor], lineage, downward=True, start=start.moment + 1)
     if row := next(since, None):
-        start = Loaded(replayed(blank, [row]), row[0], len(row[1]))
+        moment, body, shelf = row
+        view = replayed(blank, [row])
+        if shelf:
+            view = with_shelf(view, StoredShelf(reader, actor, lineage.between(1, moment), shelf))
+        start = Loaded(view, moment, len(body) + weight_of_state(view))
     changes = "SELECT moment AS place, body FROM changes WHERE actor = ?"
     if rows := list(reader.scan(changes, [actor], lineage, start=start.moment + 1)):
         size = start.change_bytes + sum(len(body) + ROW_BYTES for _, body in rows)
@@ -68,7 +100,13 @@ def load_view(reader: Reader, actor: str, lineage: Lineage) -> Loaded:
             snapshot_bytes=start.snapshot_bytes,
             change_bytes=size,
         )
-    if len(known) >= _CACHED_VIEWS:
-        known.clear()
-    known[actor] = start
+    if len(known.last_loaded) >= _CACHED_VIEWS:
+        known.last_loaded = {}
+    known.last_loaded[actor] = start
     return start
+
+
+def weight_of_state(view: object) -> int:
+    """`me.state` is one piece of prose in a snapshot, however large it has grown."""
+    state = packed(view.state) if isinstance(view, Mind) else None
+    return len(state.text) if state else 0

@@ -3,7 +3,7 @@
 import contextlib
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
@@ -14,6 +14,7 @@ import aiosqlite
 from ..values.errors import StorageError
 from . import file_format
 from .asyncio_bridge import AsyncioBridge
+from .reader import Reader
 
 Rows = dict[str, list[tuple[Any, ...]]]
 """Rows to add, by table."""
@@ -30,23 +31,36 @@ def _insert(table: str, columns: int, rows: int) -> str:
     return f"INSERT OR {'IGNORE' if table == 'prose' else 'FAIL'} INTO {table} VALUES {values}"
 
 
-def _statements(rows: Mapping[str, list[tuple[Any, ...]]]) -> Iterator[tuple[str, list[Any]]]:
+def _statements(rows: Rows, most_values: int) -> Iterator[tuple[str, list[Any]]]:
     """Few and large, in few shapes: `executemany` would ask for the GIL again at every row."""
     for table, all_rows in rows.items():
         start = 0
         while left := len(all_rows) - start:
-            count = min(left, 2048) if left <= 64 or left >= 2048 else left - left % 64
+            most = min(2048, most_values // len(all_rows[0]))
+            count = min(most, left if left <= 64 else left - left % 64)
             values = list(chain.from_iterable(all_rows[start : start + count]))
             yield _insert(table, len(all_rows[0]), count), values
             start += count
+
+
+def commit_privately(reader: Reader, rows: Rows) -> None:
+    """A database without a file has no disk to wait for, and so needs no thread."""
+    with reader.writing() as db:
+        for sql, values in _statements(rows, db.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER)):
+            db.execute(sql, values)
 
 
 class _Connection(sqlite3.Connection):
     """Runs a transaction's statements as it commits, so that all take one trip to its thread."""
 
     statements: Sequence[tuple[str, list[Any]]] = ()
+    errand: Callable[[sqlite3.Connection], None] | None = None
+    """Other work for that thread."""
 
     def commit(self) -> None:
+        errand, self.errand = self.errand, None
+        if errand:
+            errand(self)
         for sql, values in self.statements:
             self.execute(sql, values)
         self.statements = ()
@@ -66,28 +80,45 @@ class Writer:
     async def _open(self, version: int | None, durability: Durability) -> None:
         def connect() -> sqlite3.Connection:
             self._worker = threading.current_thread()  # aiosqlite stops it, but does not join it.
-            self._raw = sqlite3.connect(
+            db = self._raw = sqlite3.connect(
                 self._path, factory=_Connection, isolation_level="IMMEDIATE", cached_statements=512
             )
-            return self._raw
+            self._most_values = db.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER)
+            return db
+
+        def migrate(db: sqlite3.Connection) -> None:
+            assert version
+            file_format.migrate(db, version, self._path)
 
         self._db = await aiosqlite.Connection(connect, iter_chunk_size=64)
         # A tick of a large cast rewrites the same index pages, so they are kept in the cache, and
-        # copied from the log to the file once in several ticks.
+        # copied from the log to the file once in several ticks. On macOS a plain sync stops short
+        # of the disk.
         script = (
-            f"PRAGMA synchronous = {durability};"
-            "PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 6000;"
+            f"PRAGMA synchronous = {durability}; PRAGMA fullfsync = ON;"
+            "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 6000;"
         )
         if list(await self._db.execute_fetchall("PRAGMA journal_mode")) != [("wal",)]:
             script += f"{_WITHOUT_JOURNAL} PRAGMA journal_mode = WAL;"
         if version is None:
             script += f"BEGIN IMMEDIATE; {file_format.creation()} COMMIT;"
-        elif version < file_format.current_format():
-            script += file_format.upgrade(version)
         try:
             await self._db.executescript(script)
+            if version and version < file_format.current_format():
+                self._raw.errand = migrate
+                await self._db.commit()
         finally:
             await self._db.rollback()  # Or the next script would commit half of a failed one.
+
+    async def checkpoint(self) -> None:
+        """Copy the log into the file. If that cannot be done now, nothing is lost."""
+
+        async def run(db: aiosqlite.Connection) -> None:
+            await db.execute_fetchall("PRAGMA wal_checkpoint(PASSIVE)")
+
+        if self._db and not self._in_doubt:
+            with contextlib.suppress(sqlite3.Error):
+                await self._bridge.run(run(self._db))
 
     async def commit(self, rows: Rows) -> None:
         if self._in_doubt:
@@ -96,7 +127,7 @@ class Writer:
                 "Close the world and open it again."
             )
         with file_format.reporting(self._path, "write to"):
-            await self._bridge.run(self._commit(list(_statements(rows))))
+            await self._bridge.run(self._commit(list(_statements(rows, self._most_values))))
 
     async def _commit(self, statements: list[tuple[str, list[Any]]]) -> None:
         assert self._db

@@ -14,8 +14,9 @@ from ..operations.holdings_write import CommitRequest
 from ..operations.references import References
 from ..operations.steps import BatchRequest, Step
 from ..operations.update import UpdateRequest
+from ..state.claims import Consistent
 from ..state.draft import Draft
-from ..state.stage_editor import use_names
+from ..state.stage_editor import use_names, with_name
 from ..state.world_state import blank_world
 from ..values.errors import (
     EvenfallError,
@@ -74,12 +75,17 @@ def _declare_later(draft: Draft, scenario: Scenario) -> list[Problem]:
     draft.problems = None
     for _, request in later:
         if isinstance(request, UpdateRequest) and request.name:
-            if entity := draft.stage.lookup(request.character):
-                use_names(draft.stage, draft.stage.names.insert(request.name, entity.id))
+            entity = None
+            with suppress(EvenfallError):  # An ambiguous name is found with the other references.
+                entity = draft.stage.lookup(request.character)
+            if entity:
+                names = draft.stage.names
+                names = names.discard(request.name) if scenario.unique_names else names
+                use_names(draft.stage, with_name(names, request.name, entity.id))
         elif isinstance(request, CommitRequest):
             for fact in request.facts:
                 with suppress(EvenfallError):
-                    establish(draft, evolve(fact, known_by=()), {})
+                    establish(draft, evolve(fact, known_by=()), Consistent())
     return problems
 
 

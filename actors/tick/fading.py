@@ -1,10 +1,10 @@
-"""What a tick does to a character by itself: holdings and memories fade, and emotion eases."""
+"""A tick's fading, for a character that forgets something now or that fades by a user's hook."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import repeat
 from numbers import Real
 from operator import attrgetter, ne
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 from msgspec import Struct
@@ -12,20 +12,19 @@ from msgspec.structs import replace
 
 from ..definition.scenario import Scenario
 from ..operations.holdings_read import Holding, holding_of
-from ..operations.memories import forgotten, memory_of
-from ..rules.emotion import eased
-from ..rules.learn import EPSILON, revise, revised
+from ..operations.memories import memory_of
+from ..rules.fade import forget_faded_holdings, forget_faded_memories, forgotten
+from ..rules.learn import revise, revised
 from ..state.curves import Curve
+from ..state.fader import EPSILON
 from ..state.holding_records import (
     HoldingEnded,
     HoldingRecord,
-    HoldingsFaded,
     LiveHolding,
     faded_to,
 )
 from ..state.holdings import Holdings
 from ..state.hooks import FORGET, HOOK_FAULTS, Change, Forget, hook_failed, hook_of
-from ..state.mind import Mind
 from ..state.mind_editor import MindEditor
 from ..state.mind_records import MemoriesFaded
 from ..state.stage_records import Entity
@@ -65,68 +64,48 @@ for _name in attrs.fields_dict(Holding).keys() - set(_HoldingForHook.__struct_fi
         setattr(_HoldingForHook, _name, property(lambda it, name=_name: getattr(it._whole(), name)))  # type: ignore[misc]
 
 
-def is_restless(scenario: Scenario, character: Entity, mind: Mind) -> bool:
-    """Whether a tick could change this character by itself."""
-    if character.retired:
-        return False
-    curve = character.forgetting or scenario.forgetting
-    if mind.holdings.records and (curve.fades or hook_of(scenario.code, "forgetting_curve")):
-        return True
-    curve = character.memory_forgetting or scenario.memory_forgetting
-    if mind.memories and (curve.fades or hook_of(scenario.code, "memory_curve")):
-        return True
-    return mind.emotion is not None and mind.emotion != character.baseline
-
-
 def fade(editor: MindEditor, world: Viewpoint, scenario: Scenario, character: Entity) -> None:
     tick, mind = world.clock.tick, editor.mind
     curve = character.forgetting or scenario.forgetting
     if mind.holdings.records and tick % curve.every == 0:
-        if factor := _common_factor(mind.holdings, curve, world):
-            editor.make(HoldingsFaded(b"", None, factor))
+        if function := hook_of(world.hooks, "forgetting_curve"):
+            _fade_holdings(
+                editor, curve, _Hook(function, world, scenario, character.id, "forgetting_curve")
+            )
         else:
-            _fade_holdings(editor, curve, _Hook(world, scenario, character.id, "forgetting_curve"))
+            forget_faded_holdings(editor, tick)
     curve = character.memory_forgetting or scenario.memory_forgetting
-    if mind.memories and tick % curve.every == 0:
-        _fade_memories(editor, curve, _Hook(world, scenario, character.id, "memory_curve"))
-    if mind.emotion is not None:
-        emotion = eased(mind.emotion, character.baseline, world.stage.settings.emotion_retention)
-        if emotion != mind.emotion:
-            editor.make(emotion)
+    if mind.memories_as_set and tick % curve.every == 0:
+        if function := hook_of(world.hooks, "memory_curve"):
+            _fade_memories(
+                editor, curve, _Hook(function, world, scenario, character.id, "memory_curve")
+            )
+        else:
+            forget_faded_memories(editor, tick)
 
 
-def _common_factor(held: Holdings, curve: Curve, world: Viewpoint) -> float | None:
-    """If all that happens is that every holding changes by one factor, only that need be saved."""
-    if held.pins or hook_of(world.hooks, "forgetting_curve"):
-        return None
-    timing = world.clock.tick, world.stage.settings.seconds_per_tick
-    factor = curve.common_factor(held.learned_at, *timing)
-    if factor is None or factor > 1 - EPSILON:
-        return None
-    return factor if min(held.confidence) * factor > max(curve.forget_below, 1e-300) else None
+class _Hook(NamedTuple):
+    """One run of a user's curve, for one character."""
 
-
-class _Hook:
-    """One run of a user's curve, if there is one, for one character."""
-
-    def __init__(self, world: Viewpoint, scenario: Scenario, character: str, key: str) -> None:
-        self.world, self.scenario, self.character, self.key = world, scenario, character, key
-        self.function: Callable[..., Any] | None = hook_of(world.hooks, key)
+    function: Callable[..., Any]
+    world: Viewpoint
+    scenario: Scenario
+    character: str
+    key: str
 
     def curve(
         self,
         curve: Curve,
         values: list[float],
         saliences: Sequence[float],
-        learned_at: Sequence[int],
+        learned_at: Iterable[int],
     ) -> list[float]:
         timing = self.world.clock.tick, self.world.stage.settings.seconds_per_tick
-        return curve.run(values, saliences, learned_at, *timing) if curve.fades else values
+        return curve.run(values, saliences, list(learned_at), *timing) if curve.fades else values
 
     def verdicts(self, shown: Any, left: list[float]) -> tuple[list[Any], bool]:
         """What the hook makes of what the curve left, and whether that is only numbers."""
-        if (function := self.function) is None:
-            return left, True
+        function = self.function
         now = Now(self.world, self.character, self.scenario.packed_params, self.key)
         try:
             # Not `map`, which would take a hook's StopIteration for the end.
@@ -167,7 +146,7 @@ def _for_hook(held: Holdings, holder: str, left: list[float], kept: Sequence[int
 def _fade_holdings(editor: MindEditor, curve: Curve, hook: _Hook) -> None:
     held, floor = editor.mind.holdings, curve.forget_below - EPSILON
     was = held.confidence.tolist()
-    left = hook.curve(curve, was, held.salience, held.learned_at)
+    left = hook.curve(curve, was, held.salience, (it.learned_at for it in held.records))
     kept: Sequence[int] = range(len(left))
     lost: list[int] = []
     if held.pins or (floor > 0 and min(left) < floor):
@@ -175,9 +154,7 @@ def _fade_holdings(editor: MindEditor, curve: Curve, hook: _Hook) -> None:
         kept = [position for position in loose if left[position] >= floor]
         lost = [position for position in loose if left[position] < floor]
         left = [left[position] for position in kept]
-    verdicts, plain = hook.verdicts(
-        hook.function and _for_hook(held, hook.character, left, kept), left
-    )
+    verdicts, plain = hook.verdicts(_for_hook(held, hook.character, left, kept), left)
     if plain and len(kept) == len(held.records) and all(map(ne, verdicts, was)):
         editor.make(faded_to(verdicts))
         return
@@ -189,7 +166,7 @@ def _fade_holdings(editor: MindEditor, curve: Curve, hook: _Hook) -> None:
             lost.append(position)
             continue
         if isinstance(verdict, Change):
-            before, rest = held.at(position), attrs.asdict(verdict)
+            before, rest = editor.mind.holding_at(position), attrs.asdict(verdict)
             verdict = value if (stated := rest.pop("confidence")) is None else stated
             if (record := revised(before.record, **rest)) != before.record:
                 changed.append((before, record, verdict))
@@ -213,8 +190,6 @@ def _fade_holdings(editor: MindEditor, curve: Curve, hook: _Hook) -> None:
 
 
 def _fade_memories(editor: MindEditor, curve: Curve, hook: _Hook) -> None:
-    if not (curve.fades or hook.function):
-        return
     loose = [memory for memory in editor.mind.oldest_memories() if not memory.pinned]
     saliences, floor = [memory.salience for memory in loose], curve.forget_below - EPSILON
     values = hook.curve(curve, saliences, saliences, [memory.tick for memory in loose])

@@ -1,7 +1,7 @@
 """A character as its own hooks see it. It cannot read canon, or another mind."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from decimal import Context
 from functools import cached_property
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
@@ -32,10 +32,11 @@ from ..operations.relationships import RelateRequest, Relationship, Relationship
 from ..operations.status import Character, CharacterRequest, character
 from ..operations.table import OPERATIONS, Writes
 from ..operations.tell import TellRequest
-from ..state.mind_records import HookState
+from ..state.mind_records import HookState, HookStateEdited
 from ..state.viewpoint import Viewpoint
 from ..values import random_draws
 from ..values.convert import convert, convert_field
+from ..values.data_edits import edits_between
 from ..values.errors import InvalidError
 from ..values.fields import Attitude, ClaimRef, Data
 from ..values.prose import Prose, packed, unpacked
@@ -141,7 +142,7 @@ class Me(Circumstances):
     @cached_property
     def state(self) -> dict[str, Any]:
         """Its own JSON data, which is saved and rewound with it."""
-        return unpacked(self._world.mind(self.id).state)
+        return unpacked(packed(self._world.mind(self.id).state))
 
     holds = _reads(HoldsRequest, HoldsResult)
     holdings = _reads(HoldingsRequest, HoldingsResult)
@@ -203,9 +204,20 @@ class Me(Circumstances):
         self._queue.append(Call(operation, request, self.id))
 
 
-def new_state(me: Me, before: Prose | None) -> HookState | None:
-    """The change that a hook made to `me.state`, if it made one."""
+def new_state(me: Me, before: Mapping[str, Any] | None) -> HookState | HookStateEdited | None:
+    """The change that a hook made to `me.state`, if it made one: the edits, or if shorter, all."""
     if "state" not in vars(me):
         return None
-    after = packed(convert_field("me.state", me.state, Data))
-    return None if after == before else HookState(after)
+    after = convert_field("me.state", me.state, Data)
+    edits, whole = packed(list(edits_between(before or {}, after))), packed(after)
+    if edits is None:
+        return None
+    return (
+        HookStateEdited(edits)
+        if before and whole and len(edits.text) < len(whole.text)
+        else HookState(whole)
+    )
+
+
+def has_drawn(me: Me) -> bool:
+    return "rng" in vars(me)

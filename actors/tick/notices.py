@@ -10,10 +10,10 @@ from ..operations.events import Event, event_of
 from ..operations.why import HoldingChange, change_name
 from ..state.clock_state import Ticked
 from ..state.holding_records import HoldingEnded, HoldingSet, TellingDismissed
-from ..state.log import CLOCK, STAGE, Entry, Fired, Skipped
+from ..state.log import CLOCK, STAGE, Entry, Fired, Reconciled, Skipped
 from ..values.unsaveable import Unsaveable
 
-NoticeKind = Literal["tick", "event", "trigger", "belief", "skipped", "rewind", "lagged"]
+NoticeKind = Literal["tick", "event", "trigger", "belief", "skipped", "rewind", "lagged", "edit"]
 KINDS: frozenset[NoticeKind] = frozenset(get_args(NoticeKind))
 BACKLOG = 10_000
 """How many notices a subscriber may fall behind before the oldest are dropped."""
@@ -24,7 +24,8 @@ class Notice:
     """Something that has happened. Which of the later fields are set depends on `kind`.
 
     What was skipped has an `origin`: a `beat` (its index in the script), a `trigger`, or a
-    `character`'s turn. `error` is the kind of error, and `reason` its message.
+    `character`'s turn. `error` is the kind of error, and `reason` its message. An `edit` tells
+    of an `id` that play made and an edited scenario declared: it was merged, or has a `new_id`.
     """
 
     kind: NoticeKind
@@ -43,6 +44,8 @@ class Notice:
     error: str | None = None
     reason: str | None = None
     dropped: int | None = None
+    id: str | None = None
+    new_id: str | None = None
 
 
 # Each kind's own fields, for type checkers and the wire. Every notice is made as a plain `Notice`.
@@ -86,11 +89,27 @@ class LaggedNotice(Notice):
 
 
 @frozen(kw_only=True)
+class EditNotice(Notice):
+    kind: Literal["edit"]
+    id: str
+    new_id: str | None
+    reason: str
+
+
+@frozen(kw_only=True)
 class BareNotice(Notice):
     kind: Literal["tick", "rewind"]
 
 
-_Union = EventNotice | BeliefNotice | TriggerNotice | SkippedNotice | LaggedNotice | BareNotice
+_Union = (
+    EventNotice
+    | BeliefNotice
+    | TriggerNotice
+    | SkippedNotice
+    | LaggedNotice
+    | EditNotice
+    | BareNotice
+)
 _FIELDS = {
     kind: dict.fromkeys(("kind", "tick", "bookmark", *shape.__annotations__))
     for shape in get_args(_Union)
@@ -145,6 +164,8 @@ def notices_of(
             yield Notice("trigger", tick, bookmark, trigger=note.trigger, phase=note.phase)
         elif isinstance(note, Skipped) and "skipped" in kinds:
             yield skip_notice(note, tick, bookmark)
+        elif isinstance(note, Reconciled) and "edit" in kinds:
+            yield Notice("edit", tick, bookmark, id=note.id, new_id=note.new_id, reason=note.reason)
     of_clock = (it for actor, changes in entry.changed if actor == CLOCK for it in changes)
     if "tick" in kinds and any(isinstance(it, Ticked) for it in of_clock):
         yield Notice("tick", tick, bookmark)

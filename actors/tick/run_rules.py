@@ -29,6 +29,7 @@ def goes_alone(draft: Draft, call: Call, together: bool) -> bool:
 
 def play_one(draft: Draft, call: Call) -> Later[Any]:
     draft.acting = call.actor
+    draft.step += 1
     request, rule = call.request, call.operation.rule
     if request.based_on is None and not request.attempt_keys(draft):
         answer: Later[Any] = rule(draft, request)

@@ -21,9 +21,9 @@ def touched(entry: Entry, changes: int = 0, events: int = 0) -> Iterator[str]:
     for actor, made in entry.changed[changes:]:
         if actor == CLOCK:
             yield from (f"trigger {it.id}" for it in made if isinstance(it, TriggerRecord))
-        if actor == STAGE and isinstance(made[0], Position | Entity):
-            yield made[0].id
-        if actor != STAGE or not isinstance(made[0], Position):
+        if actor == STAGE and isinstance(made[-1], Position | Entity):
+            yield made[-1].id
+        if actor != STAGE or not isinstance(made[-1], Position):
             yield actor
     for event in list(entry.logged.values())[events:]:
         yield f"type {event.type}"

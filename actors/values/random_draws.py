@@ -11,9 +11,12 @@ def key(seed: int, tick: int, character: str, purpose: str) -> bytes:
     return hashlib.blake2b(f"{seed} {tick} {character} {purpose}".encode()).digest()
 
 
-def uniforms(seed: int, tick: int, character: str, purpose: str) -> list[float]:
-    """Eight independent numbers from 0 up to, but never, 1."""
-    return [(bits >> 11) / 2**53 for bits in _EIGHT.unpack(key(seed, tick, character, purpose))]
+def uniforms(
+    seed: int, tick: int, character: str, purpose: str, chance: float = 1.0
+) -> list[float]:
+    """Eight independent numbers from 0 to below 1; or none, if the first is not below `chance`."""
+    drawn = _EIGHT.unpack(key(seed, tick, character, purpose))
+    return [(bits >> 11) / 2**53 for bits in drawn] if drawn[0] >> 11 < chance * 2**53 else []
 
 
 def generator(seed: int, tick: int, character: str, purpose: str) -> random.Random:

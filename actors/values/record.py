@@ -1,8 +1,12 @@
 """The base of everything that history stores."""
 
-from typing import Any, get_args
+from collections.abc import Callable, Mapping
+from functools import cache
+from types import UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
 
 from msgspec import Struct
+from msgspec.structs import fields
 
 
 class Record(Struct, frozen=True, array_like=True, gc=False):
@@ -24,3 +28,38 @@ def kinds_in(union: Any) -> list[type[Record]]:
     for member in get_args(union) or [union]:
         found += [kind for it in member.__subclasses__() for kind in kinds_in(it)] or [member]
     return found
+
+
+# A record's text is marked where it names something, so that it can be found in any record.
+StoredId = Annotated[str, "id"]
+"""The id of a character, a thing, a space or a fact."""
+StoredPredicate = Annotated[str, "predicate"]
+StoredClaim = Annotated[str, "claim"]
+
+Rewrites = Mapping[object, Callable[[Any], Any]]
+
+
+def rewritten(value: Any, rewrites: Rewrites, kind: Any = None) -> Any:
+    """A copy of a record, with a function applied to each part that has one for its type."""
+    if value is None:
+        return None
+    if get_origin(kind) in (Union, UnionType):
+        kind = get_args(kind)[0]
+    if rewrite := rewrites.get(kind):
+        return rewrite(value)
+    if isinstance(value, Record):
+        parts = _fields_of(type(value))
+        return type(value)(*(rewritten(getattr(value, name), rewrites, it) for name, it in parts))
+    if isinstance(value, Mapping):
+        keys, items = get_args(kind)
+        return {
+            rewritten(k, rewrites, keys): rewritten(it, rewrites, items) for k, it in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return type(value)(rewritten(it, rewrites, get_args(kind)[0]) for it in value)
+    return value
+
+
+_fields_of: Callable[[Any], list[tuple[str, Any]]] = cache(
+    lambda kind: [(it.name, it.type) for it in fields(kind)]
+)

@@ -59,7 +59,7 @@ class Child(logging.Handler):
             scenario = launch.load()
         async with running(scenario, launch.db, synchronous=launch.synchronous) as world:
             self._dispatcher = dispatcher = Dispatcher(engine_of(world), lambda: None)
-            dispatcher.engine.subscribers.append(Subscriber(launch.kinds, self._publish))
+            dispatcher.engine.subscribe(Subscriber(launch.kinds, self._publish))
             self._publish(())
             has_rankers = bool(hook_names(scenario.code, "ranker"))
             self.say(process_messages.Opened(dispatcher.path, scenario.declared, has_rankers))

@@ -36,7 +36,7 @@ class ThreadHost(Host):
             self._scenario, launch.db, synchronous=launch.synchronous, pace=pace
         ) as world:
             engine = engine_of(world)
-            engine.subscribers.append(Subscriber(launch.kinds, self._notify))
+            engine.subscribe(Subscriber(launch.kinds, self._notify))
             self._dispatcher = Dispatcher(engine, pace)
             self._opened.set_result(None)
             if not self._is_closing:

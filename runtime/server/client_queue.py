@@ -34,7 +34,7 @@ class ClientQueue:
     """
 
     def __init__(self, engine: Engine, worded: Callable[[dict[str, Any]], bytes]) -> None:
-        self._subscribers, self._worded = engine.subscribers, worded
+        self._engine, self._worded = engine, worded
         self._subscriber: Subscriber | None = None
         self._backlog = Backlog()
         self._notices_in = self._notices_out = 0
@@ -48,7 +48,7 @@ class ClientQueue:
         self._unsubscribe()
         if not self._is_closed:
             self._subscriber = Subscriber(kinds, self._notify)
-            self._subscribers.append(self._subscriber)
+            self._engine.subscribe(self._subscriber)
 
     def put(self, reply: bytes) -> None:
         if not self._is_closed:
@@ -96,5 +96,5 @@ class ClientQueue:
 
     def _unsubscribe(self) -> None:
         if self._subscriber:
-            self._subscribers.remove(self._subscriber)
+            self._engine.unsubscribe(self._subscriber)
             self._subscriber = None

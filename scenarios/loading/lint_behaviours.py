@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from ...actors.definition.behaviours import Behaviour, Gossip, Routine, Wander
 from ...actors.definition.scenario import Scenario
-from ...actors.operations.move import MoveRequest, is_open, quickest
+from ...actors.operations.move import MoveRequest, quickest
 from ...actors.operations.update import UpdateRequest
+from ...actors.rules.sight import is_open
 from ...actors.state.hooks import hook_of
 from ...actors.state.stage import Stage
 from ...actors.state.stage_records import Entity

@@ -8,8 +8,8 @@ from attrs import evolve
 from ...actors.definition.scenario import Scenario
 from ...actors.operations.declare import EnsureRequest
 from ...actors.operations.holdings_write import AdjustRequest, WitnessRequest
-from ...actors.rules.learn import EPSILON
 from ...actors.state.curves import Curve
+from ...actors.state.fader import EPSILON
 from ...actors.tick.dry_run import later_writes
 from ...actors.values.errors import KeyPath
 

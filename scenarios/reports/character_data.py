@@ -175,8 +175,8 @@ class CharacterData:
 def _or_public(
     holder: str, claim: Claim, own: Cell | None, step: TickState, stage: Stage
 ) -> Cell | None:
-    is_public = stage.public_fact(claim) and holder in stage.entities
-    knows_better = on_the_matter(step.mind.holdings.on(claim.topic), claim)
+    is_public = stage.public.stating(claim.text) and holder in stage.entities
+    knows_better = on_the_matter(step.mind.near(claim), claim)
     return Cell(1.0, "public") if is_public and not knows_better else own
 
 

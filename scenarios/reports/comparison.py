@@ -77,7 +77,7 @@ def belief_differences(a: WorldState, b: WorldState) -> list[BeliefDifference]:
                     "confidence": round(it.confidence, 9),
                     "accessibility": it.record.accessibility,
                 }
-                for it in world.mind(holder).holdings.all()
+                for it in world.mind(holder).all_holdings()
             }
 
         found += [BeliefDifference(holder, it.name, it.a, it.b) for it in differences(held, a, b)]

@@ -56,9 +56,7 @@ def _holdings(scope: Scope) -> Rows:
                     latest[change.record.claim.text] = change.record
                 elif isinstance(change, HoldingEnded) and when == tick:
                     yield line(tick, holder, latest[change.claim.text], change.change, None)
-            for row, confidence in zip(
-                mind.holdings.records, mind.holdings.confidence, strict=True
-            ):
+            for row, confidence in zip(mind.holdings.records, mind.confidences(), strict=True):
                 yield line(tick, holder, row, row.accessibility, confidence)
 
 

@@ -39,7 +39,7 @@ def woven(states: Iterable[TickState], count: int) -> list[Strand]:
             elif isinstance(change, HoldingEnded):
                 found[change.claim.text].cells[index] = Cell(None, change.change)
         held = step.mind.holdings
-        for record, confidence in zip(held.records, held.confidence, strict=True):
+        for record, confidence in zip(held.records, step.mind.confidences(), strict=True):
             found[record.claim.text].cells[index] = Cell(confidence, record.accessibility)
     return list(found.values())
 

@@ -10,7 +10,8 @@ from rich.cells import cell_len
 
 from ...actors.rules import history
 from ...actors.state.holding_records import HoldingEnded
-from ...actors.state.mind_records import MemoryRecord, Mood
+from ...actors.state.mind_records import MemoryRecord
+from ...actors.state.mood import Mood
 from ...actors.state.stage_records import Entity
 from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
@@ -87,14 +88,19 @@ def chart(sheet: Sheet, world: WorldState) -> None:
     cast = world.stage.cast()
     grid = _Grid(sheet, world, figured=len(cast) > SMALL_CAST)
     if len(cast) <= SMALL_CAST:
-        beliefs = {each.name: _beliefs(world, each.id, grid.ticks) for each in cast}
+        beliefs = {_label(world, each): _beliefs(world, each.id, grid.ticks) for each in cast}
         _by_character(grid, "Beliefs", "confidence", beliefs)
         keepers = cast if world.stage.tallies.get("memory") else ()
-        memories = {each.name: _memories(world, each.id, grid.ticks) for each in keepers}
+        memories = {_label(world, each): _memories(world, each.id, grid.ticks) for each in keepers}
         _by_character(grid, "Memories", "salience", memories)
     else:
         _spread_of_claims(grid, world, cast)
     _moods(grid, world, [each for each in cast if world.mind(each.id).emotion])
+
+
+def _label(world: WorldState, character: Entity) -> str:
+    is_shared = len(world.stage.names[character.name]) > 1
+    return f"{character.name} ({character.id})" if is_shared else character.name
 
 
 def _mark_of(cell: Cell | None) -> _Mark:
@@ -200,7 +206,7 @@ def _briefly(count: int) -> str:
 def _moods(grid: _Grid, world: WorldState, moved: Sequence[Entity]) -> None:
     if not moved:
         return
-    courses = {each.name: list(_course(world, each, grid.ticks)) for each in moved}
+    courses = {_label(world, each): list(_course(world, each, grid.ticks)) for each in moved}
     if len(moved) > _MOST_MOODS:
         means = list(map(_mean, zip(*courses.values(), strict=True)))
         courses = {f"The mean of the {len(moved):,} whose moods moved": means}

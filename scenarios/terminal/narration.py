@@ -11,7 +11,7 @@ from ...actors.rules import history
 from ...actors.state.claim_text import sentence
 from ...actors.state.claims import Claim
 from ...actors.state.holding_records import HoldingEnded, HoldingSet, TellingDismissed
-from ...actors.state.log import Breached, EventRecord, Fired, Skipped
+from ...actors.state.log import Breached, EventRecord, Fired, Reconciled, Skipped
 from ...actors.state.mind_records import MemoryRecord
 from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
@@ -24,7 +24,7 @@ from .sheet import Sheet
 SMALL_CAST = 24
 """The most characters that are followed one by one."""
 _MOST_LINES, _MOST_OF_A_KIND, _MOST_SPANS, _LONGEST_TEXT = 400, 30, 12, 600
-_TURNING_POINTS = ("scene", "phase", "trigger", "skipped")
+_TURNING_POINTS = ("scene", "phase", "trigger", "skipped", "edit")
 _NOUNS = {
     "tell": ("telling", "tellings"),
     "lie": ("lie", "lies"),
@@ -37,6 +37,7 @@ _NOUNS = {
     "scene": ("more scene", "more scenes"),
     "phase": ("more change of phase", "more changes of phase"),
     "trigger": ("more trigger fired", "more triggers fired"),
+    "edit": ("more id reconciled", "more ids reconciled"),
     "skipped": ("more write skipped", "more writes skipped"),
 }
 _STYLES = {
@@ -162,6 +163,10 @@ class _Narrator:
                 lines.append(_Line(tick, _CLOSE, kind, skip_sentence(note, self.scenario)))
             elif isinstance(note, Breached) and (fact := self.world.stage.facts.get(note.fact)):
                 self.breaches.setdefault((tick, note.speaker, note.hearer), []).append(fact.claim)
+            elif isinstance(note, Reconciled):
+                lines.append(
+                    _Line(tick, _CLOSE, "edit", f"{note.reason[0].upper()}{note.reason[1:]}")
+                )
             elif isinstance(note, Fired) and note.phase is None:
                 firings.append(_Line(tick, _CLOSE, "trigger", f"{note.trigger} fired."))
             elif isinstance(note, Fired):

@@ -19,7 +19,7 @@ def collapse(*_):
 
 
 @pytest.mark.parametrize(
-    ("actor", "job"), [(CharacterActor, "fade"), (Persistence, "seal"), (Persistence, "commit")]
+    ("actor", "job"), [(CharacterActor, "take"), (Persistence, "seal"), (Persistence, "commit")]
 )
 async def test_a_job_that_fails_drops_its_tick_and_the_world_goes_on(actor, job, monkeypatch):
     async with evenfall.open_world(MILL) as world, evenfall.open_world(MILL) as twin:

@@ -18,7 +18,8 @@ from evenfall.actors.persistence import Persistence
 from evenfall.actors.state.draft import Draft
 from evenfall.actors.state.mind import BLANK, Mind
 from evenfall.actors.state.mind_editor import MindEditor
-from evenfall.actors.state.mind_records import Mood
+from evenfall.actors.state.mood import Mood
+from evenfall.actors.storage.codec import Encoder
 from evenfall.actors.transaction import Transaction
 
 MESSAGES = [name for name, it in vars(CharacterActor).items() if callable(it) and name[0] != "_"]
@@ -84,7 +85,7 @@ def watch_messages(monkeypatch):
 
 def watch_changes(monkeypatch):
     """Each change is made in its owner's task, and a mind is only ever what those made of it."""
-    makers, answered, contents = {}, {}, {}
+    makers, answered, contents, encode = {}, {}, {}, Encoder().encode
     make, adopt, seal = MindEditor.make, Transaction._adopt, Persistence.seal
 
     def making(editor, change):
@@ -97,13 +98,13 @@ def watch_changes(monkeypatch):
             if editor.changes:
                 assert makers.pop(id(editor))[1] == {f"character {name}"}, "a stranger made it"
                 answered[id(editor.mind)] = name
-                contents[id(editor.mind)] = editor.mind, repr(editor.mind.snapshot())
+                contents[id(editor.mind)] = editor.mind, encode(editor.mind.snapshot())
         adopt(transaction, answers)
 
     def sealing(persistence, base, draft):
         for name, mind in draft.minds.items():
             assert mind is BLANK or answered.get(id(mind)) == name, "its actor never gave it"
-            assert repr(mind.snapshot()) == contents[id(mind)][1], "it was changed in place"
+            assert encode(mind.snapshot()) == contents[id(mind)][1], "it was changed in place"
         return seal(persistence, base, draft)
 
     monkeypatch.setattr(MindEditor, "make", making)

@@ -78,6 +78,14 @@ WRITES = [
     ]}),
     ("advance", {"ticks": 2}),
     ("memory_forget", {"memory": "note", "reason": "it was nothing"}),
+    # A crowd, and more facts and lost claims than a snapshot takes.
+    ("ensure", {"characters": {"extra": {"count": 25, "space": "weir", "type": "user"}}}),
+    ("emit", {"type": "splash", "space": "weir"}),
+    ("move", {"character": "guest", "to": "yard"}),
+    ("commit", {"facts": [{"claim": f"not sack marked {n}", "known_by": ["guest"]}
+                          for n in range(130)]}),
+    ("batch", {"ops": [{"op": "forget", "params": {"holder": "guest", "claim": claim}}
+                       for claim in (f"not sack marked {n}" for n in range(130))]}),
     # Enough changes that each kind of actor is snapshotted.
     *[("batch", {"ops": [
         {"op": "set_phase", "params": {"phase": f"the {word} watch " * 40}},
@@ -132,6 +140,16 @@ def hooks():
     return counting
 
 
+def other_hooks():
+    """Those that leave records which the built-in rules do not."""
+    hooks = evenfall.Hooks()
+    hooks.turn(lambda me: me.state.setdefault("diary", ["A first, long entry."]).append(me.tick))
+    hooks.appraise(lambda me, event: {"v": me.rng.random()})
+    hooks.forgetting_curve(lambda holding, now: holding.confidence * 0.9)
+    hooks.memory_curve(lambda memory, now: memory.salience * 0.9)
+    return hooks
+
+
 def answer(world, name, params):
     try:
         return plain(getattr(world, name)(**params))
@@ -175,6 +193,13 @@ async def play(folder):
             kept["writes"].append([name, params, plain(result)])
             kept["bookmarks"].append((await world.status()).bookmark)
         await world.fork(folder / "fork.db", at=3)
+        await world.fork(folder / "edited.db")
+    edit = {"spaces.lamp": {}}
+    async with evenfall.open_world(
+        MILL, folder / "edited.db", hooks=other_hooks(), settings=edit
+    ) as world:
+        await world.feel("bram", appraisal={"urgency": 1})
+        await world.advance(2)
     return kept
 
 
@@ -186,10 +211,11 @@ def make(folder):
     shutil.copy(MILL, folder)
     kept = trio.run(play, folder)
     records, empty, snapshotted = contents(folder / "whole.db")
+    records |= contents(folder / "edited.db")[0]
     assert not kinds_of_record() - records, kinds_of_record() - records
     assert not empty, empty
     assert snapshotted >= {"the clock", "the stage", "guest"}, snapshotted
-    for name, bookmarks in (("whole.db", kept["bookmarks"]), ("fork.db", [])):
+    for name, bookmarks in (("whole.db", kept["bookmarks"]), ("fork.db", []), ("edited.db", [])):
         with evenfall.read_world(folder / name) as world:
             moments = [*range(world.status().tick + 1), *dict.fromkeys(bookmarks)]
             asked = [(read, params | {"at": at}) for at in moments for read, params in QUESTIONS]

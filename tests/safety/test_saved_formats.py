@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -53,16 +54,17 @@ def format_of(db):
 
 
 def test_the_current_format_has_a_fixture_with_every_kind_of_record(tmp_path):
-    db = shutil.copy(SAVED / f"format-{file_format.current_format()}" / "whole.db", tmp_path)
-    records, empty_tables, _ = contents(db)
+    folder = shutil.copytree(SAVED / f"format-{file_format.current_format()}", tmp_path / "copy")
+    records, empty_tables, _ = contents(db := folder / "whole.db")
+    records |= contents(folder / "edited.db")[0]
     assert (records, empty_tables) == (kinds_of_record(), [])
     assert format_of(db) == file_format.current_format()
 
 
-@pytest.mark.parametrize("name", ["whole.db", "fork.db"])
-def test_every_read_at_every_tick_and_bookmark_answers_as_it_did(folder, name):
+def test_every_read_at_every_tick_and_bookmark_answers_as_it_did(folder):
     before = files_in(folder)
-    assert_answers_stand(folder, name)
+    for path in folder.glob("*.db"):
+        assert_answers_stand(folder, path.name)
     assert files_in(folder) == before
 
 
@@ -82,9 +84,17 @@ async def test_a_saved_world_is_resumed_with_its_attempts_and_its_futures(folder
 
 
 async def test_the_same_writes_still_make_the_same_history(folder):
+    """Only within one format do they give the same digests."""
+    is_current = folder.name == f"format-{file_format.current_format()}"
+
+    def comparable(result):
+        text = json.dumps(result, sort_keys=True)
+        return text if is_current else re.sub(r'(?<=-)[0-9a-f]{8}(?=-r)|"[0-9a-f]{32}"', "", text)
+
     async with evenfall.open_world(folder / "mill.yaml", hooks=hooks()) as world:
         for name, params, then in kept(folder.name)["writes"]:
-            assert as_it_was(plain(await getattr(world, name)(**params)), then) == then, name
+            now = as_it_was(plain(await getattr(world, name)(**params)), then)
+            assert comparable(now) == comparable(then), name
 
 
 class TestAStandInMigration:

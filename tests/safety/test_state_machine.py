@@ -22,7 +22,7 @@ from trials import FIRST_SEED
 import evenfall
 from evenfall.actors.operations.holdings_write import Giving
 from evenfall.actors.rules import holds
-from evenfall.actors.state import claims, holdings
+from evenfall.actors.state import claims, holding_records
 from evenfall.actors.storage.lineage import Lineage
 from evenfall.actors.storage.reader import Reader
 
@@ -243,7 +243,7 @@ PLANTED = {
     "a rewind leaves minds as they are": (Reader, "last_change", lambda *_: 0, UNGIVEN),
     "only a negation conflicts": (claims.Claim, "conflicts", claims.Claim.negates, CONFLICT),
     "events pass the gate": (holds, "gated", lambda *_: False, LEAK),
-    "every holding is within reach": (holdings.LiveHolding, "available", True, LEAK),
+    "every holding is within reach": (holding_records.LiveHolding, "available", True, LEAK),
 }
 
 

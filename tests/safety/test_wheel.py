@@ -76,7 +76,7 @@ def show(notice: evenfall.Notice) -> str:
             return notice.claim
         case "trigger":
             return notice.trigger
-        case "skipped":
+        case "skipped" | "edit":
             return notice.reason
         case "lagged":
             return "." * notice.dropped

@@ -9,9 +9,9 @@ from hypothesis import given, strategies as st
 from trials import seeds
 
 import evenfall
-from evenfall.actors.state import postings
-from evenfall.actors.state.search_terms import query_terms, terms_of
-from evenfall.actors.state.stems import stem
+from evenfall.actors.search import postings
+from evenfall.actors.search.search_terms import query_terms, terms_of
+from evenfall.actors.search.stems import stem
 
 ODD = """mill mills Miller's milling millrace die dying dies dye lie lying sky skies ski e eye
     possibly possibility the of 'tis o'clock dogs' 0451 café “Rain” rain—fell мельница 磨坊 火 …"""

@@ -2,7 +2,7 @@
 
 from hypothesis import given, strategies as st
 
-from evenfall.actors.state.stems import opening_of, stem
+from evenfall.actors.search.stems import opening_of, stem
 
 KNOWN = """
 skis:ski skies:sky news:news andes:andes early:earli ugly:ugli only:onli by:by is:is

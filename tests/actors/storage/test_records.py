@@ -5,8 +5,9 @@ The kinds and the views' fields are found from the classes, so a new one is test
 
 import re
 import types
+from collections.abc import Mapping
 from itertools import count
-from typing import Literal, Union, get_args, get_origin
+from typing import Annotated, Literal, Union, get_args, get_origin
 
 import msgspec
 import pytest
@@ -17,12 +18,14 @@ from support import ROOT
 from trials import MILL
 
 import evenfall
+from evenfall.actors.state.canon import Facts, PublicFacts
 from evenfall.actors.state.claims import Claim, claim_of
 from evenfall.actors.state.clock_state import ClockChange
 from evenfall.actors.state.curves import Curve
 from evenfall.actors.state.kept import Kept
 from evenfall.actors.state.log import CLOCK, STAGE, EventRecord, Note
 from evenfall.actors.state.mind_records import MindChange
+from evenfall.actors.state.shelf import Shelf
 from evenfall.actors.state.stage_records import StageChange
 from evenfall.actors.storage.codec import Decoder, Encoder, with_checksum
 from evenfall.actors.storage.views import blank_view
@@ -38,11 +41,11 @@ CACHES = {"parsed", "found", "listed", "words", "index", "edit"}
 def example(kind, numbers):
     """A value of a type, in which no two fields are alike and none is left at its default."""
     origin, parts, number = get_origin(kind), get_args(kind), next(numbers)
-    if origin in (Union, types.UnionType):
+    if origin in (Union, types.UnionType, Annotated):
         return example(parts[0], numbers)
     if origin is Literal:
         return parts[-1]
-    if origin is dict:
+    if origin in (dict, Mapping):
         return {example(parts[0], numbers): example(parts[1], numbers)}
     if origin in (list, tuple):
         return origin(example(it, numbers) for it in parts if it is not ...)
@@ -74,6 +77,10 @@ def from_snapshot(actor, view):
 def comparable(value):
     if isinstance(value, rpds.HashTrieMap):
         return {key: comparable(item) for key, item in value.items()}
+    if isinstance(value, Shelf):
+        return dict(value.items())
+    if isinstance(value, Facts | PublicFacts):
+        return list(map(comparable, msgspec.structs.astuple(value)))
     return set(value) if isinstance(value, rpds.HashTrieSet) else value
 
 
@@ -81,7 +88,7 @@ def contents(view):
     """A view's fields, in a form that can be compared."""
     fields = msgspec.structs.asdict(view)
     if "holdings" in fields:
-        fields["holdings"] = list(view.holdings.all())
+        fields["holdings"] = list(view.all_holdings())
     fields["kept"] = set(view.kept.records())
     return {name: comparable(value) for name, value in fields.items() if name not in CACHES}
 
@@ -135,6 +142,6 @@ def test_only_the_one_reader_asks_the_log_for_changes_and_notes():
     folders = [ROOT / name for name in ("actors", "runtime", "scenarios")]
     sources = (path for folder in folders for path in folder.rglob("*.py"))
     askers = [
-        it.name for it in sources if re.search(r"log\.(changes|notes)\(", it.read_text("utf-8"))
+        it.name for it in sources if re.search(r"\blog\.(changes|notes)\(", it.read_text("utf-8"))
     ]
     assert askers == ["history.py"]

@@ -20,19 +20,22 @@ STORY = {
 }
 
 
-async def one_of_each_kind():
-    async with evenfall.open_world(STORY) as world:
+async def one_of_each_kind(db):
+    async with evenfall.open_world(STORY, db) as world:
+        await world.ensure(things=["bob"])
+    async with evenfall.open_world(STORY | {"characters": ["ann", "bob"]}, db) as world:
         with world.subscribe() as subscription:
-            await world.advance()
             seen = subscription.poll()
+            await world.advance()
+            seen += subscription.poll()
             await world.advance(3)
             await world.rewind(0)
     return {it.kind: it for it in seen + subscription.poll()}
 
 
-def test_each_kind_has_the_fields_that_its_type_promises_and_none_in_the_rest(monkeypatch):
+def test_each_kind_has_the_fields_that_its_type_promises_and_none_in_the_rest(monkeypatch, db):
     monkeypatch.setattr(notices, "BACKLOG", 2)
-    seen = trio.run(one_of_each_kind)
+    seen = trio.run(one_of_each_kind, db)
     assert seen.keys() == notices.KINDS
     for shape in evenfall.Notice.__subclasses__():
         types = dict(shape.__annotations__)

@@ -202,7 +202,7 @@ async def test_a_websocket_that_fell_behind_hears_that_it_lagged(host):
 async def test_a_client_that_floods_and_vanishes_leaves_nothing_behind(host, monkeypatch):
     monkeypatch.setattr(jsonrpc, "WAITING_BYTES", 1000)
     await host.world.capture(**note("x" * 1_000_000))
-    subscribers, client = engine_of(host.world).subscribers, await host.socket()
+    subscribers, client = engine_of(host.world)._clock.subscribers, await host.socket()
     listener = await host.raw(host.head("GET /v1/notices"))
     await client.call("subscribe")
     await until(lambda: len(subscribers) == 2)

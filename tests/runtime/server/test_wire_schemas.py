@@ -174,4 +174,4 @@ async def test_real_results_notices_and_errors_fit_the_description():
         await listener.call("status")
     for notice in listener.notices:
         validator({"$ref": "#/components/schemas/Notice"}).validate(notice)
-    assert {notice["kind"] for notice in listener.notices} == KINDS - {"lagged"}
+    assert {notice["kind"] for notice in listener.notices} == KINDS - {"lagged", "edit"}

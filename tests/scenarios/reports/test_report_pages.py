@@ -109,9 +109,11 @@ def test_the_page_agrees_with_why_for_every_belief_on_every_night(browser, tmp_p
         for who, claim, tick, confidence, chain in shown:
             held = world.holds(who, claim, at=tick)
             assert confidence == (round(held.confidence, 3) if held else None)
+            why = world.why(who, claim, at=tick)
+            was_held = any(it.change == "learned" for it in why.history)
             assert chain == [
                 [it.holder, it.tick, it.speaker, it.claim, bool(it.lie or it.mutated_from)]
-                for it in world.why(who, claim, at=tick).chain
+                for it in why.chain * was_held
             ]
     assert max(len(chain) for *_, chain in shown) >= 3
     assert any(link[-1] for *_, chain in shown for link in chain)
