@@ -63,6 +63,6 @@ class AdvanceResult(Status):
 
 @frozen
 class RewindRequest(Write):
-    """Make a tick or a bookmark the present. Nothing is erased; a tick under way is cancelled."""
+    """Make a tick or a bookmark the present. Nothing is erased."""
 
     to: Annotated[When, "A tick, or a bookmark."]

@@ -240,7 +240,7 @@ PLANTED = {
     "reads of the past see abandoned futures": (Lineage, "includes", lambda *_: True, PAST),
     "a tick is read at its first moment": (Reader, "end_of_tick", lambda *_: 1, PAST),
     "a bystander sees every scene": (Giving, "give", overheard, UNGIVEN),
-    "a rewind leaves minds as they are": (Reader, "last_change", lambda *_: 0, UNGIVEN),
+    "a rewind leaves minds as they are": (Reader, "last_change", lambda *_: 1, UNGIVEN),
     "only a negation conflicts": (claims.Claim, "conflicts", claims.Claim.negates, CONFLICT),
     "events pass the gate": (holds, "gated", lambda *_: False, LEAK),
     "every holding is within reach": (holding_records.LiveHolding, "available", True, LEAK),
