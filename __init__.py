@@ -73,8 +73,12 @@ if _typing.TYPE_CHECKING:
         TellResult as TellResult,
         TellWarning as TellWarning,
     )
-    from .actors.operations.why import HistoryEntry as HistoryEntry, WhyResult as WhyResult
-    from .actors.rules.chains import ChainLink as ChainLink
+    from .actors.operations.why import (
+        Ground as Ground,
+        HistoryEntry as HistoryEntry,
+        WhyResult as WhyResult,
+    )
+    from .actors.rules.chains import ChainLink as ChainLink, Premise as Premise
     from .actors.rules.emotion import Appraisal as Appraisal, Emotion as Emotion
     from .actors.state.hooks import (
         FORGET as FORGET,
@@ -146,8 +150,8 @@ else:
         ),
         "actors.operations.steps": ("BatchOutcome BatchResult ErrorInfo"),
         "actors.operations.tell": ("Hearer TellResult TellWarning Telling"),
-        "actors.operations.why": ("HistoryEntry WhyResult"),
-        "actors.rules.chains": ("ChainLink"),
+        "actors.operations.why": ("Ground HistoryEntry WhyResult"),
+        "actors.rules.chains": ("ChainLink Premise"),
         "actors.rules.emotion": ("Appraisal Emotion"),
         "actors.state.hooks": ("Change FORGET Hooks PhaseChange"),
         "actors.tick.hook_me": ("Me Now"),

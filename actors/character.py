@@ -1,7 +1,8 @@
 """The character actor. It is given its own mind and its mail, and answers with its next mind."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 from typing import Any, Generic, TypeVar
 
 import attrs
@@ -12,6 +13,7 @@ from .async_hooks import HookCaller
 from .definition.behaviours import Company, Draws
 from .definition.scenario import Scenario
 from .operations.base import Call
+from .reasoning.think import think
 from .rules.emotion import Emotion
 from .rules.fade import fading_of
 from .state.hooks import hook_failed, hook_of
@@ -19,6 +21,7 @@ from .state.mind import BLANK, Mind
 from .state.mind_editor import MindEditor
 from .state.mind_records import Drawn
 from .state.mood import Mood
+from .state.stamp import Stamp
 from .state.viewpoint import Consult, Post, Surroundings, Viewpoint
 from .tick.fading import fade
 from .tick.hook_me import Me, has_drawn, new_state
@@ -55,8 +58,11 @@ class CharacterActor(Struct, frozen=True, gc=False):
     hooks: HookCaller
 
     def fade(self, around: Surroundings) -> MindEditor:
-        editor = self._editor(around)
-        fade(editor, self._view(around), self.scenario, around.stage.entities[self.id])
+        editor, stage = self._editor(around), around.stage
+        fade(editor, self._view(around), self.scenario, stage.entities[self.id])
+        if stage.definitions and editor.changes:
+            editor.begin(Stamp(around.clock.tick, around.stamp.step))
+            self._think(editor, around, self.mind.at(around.clock.tick), 0)
         return editor
 
     def take(self, posts: Sequence[Post[Any]]) -> MindEditor | Waits[MindEditor]:
@@ -65,6 +71,10 @@ class CharacterActor(Struct, frozen=True, gc=False):
             if post.consult:
                 return Waits(partial(self._take_with_advice, posts))
         editor = self._editor(around := posts[0].around)
+        if around.stage.definitions or around.stage_before:
+            for post in self._thinking(editor, posts):
+                post.value = post.step(editor, post.around.stage, post.message)
+            return editor
         for post in posts:
             if post.around is not around:
                 editor.begin((around := post.around).stamp)
@@ -86,15 +96,31 @@ class CharacterActor(Struct, frozen=True, gc=False):
         editor.begin(around.stamp, fading_of(around.stage, self.id) if self.mind is BLANK else None)
         return editor
 
+    def _thinking(self, editor: MindEditor, posts: Sequence[Post[Any]]) -> Iterator[Post[Any]]:
+        """Give each post to be taken, and think after the last of each write."""
+        for _, group in groupby(posts, key=lambda it: id(it.around)):
+            of_a_write = list(group)
+            editor.begin((around := of_a_write[0].around).stamp)
+            before, made = editor.view(), len(editor.changes)
+            yield from of_a_write
+            if around.stage.definitions or around.stage_before:
+                self._think(editor, around, before, made)
+
+    def _think(self, editor: MindEditor, around: Surroundings, before: Mind, made: int) -> None:
+        stage = around.stage
+        if not stage.entities[self.id].retired:
+            think(
+                editor, stage, self.id, before, around.stage_before or stage, editor.changes[made:]
+            )
+
     def _view(self, around: Surroundings, mind: Mind | None = None) -> Viewpoint:
         return Viewpoint(self.id, mind or self.mind, around)
 
     async def _take_with_advice(self, posts: Sequence[Post[Any]]) -> MindEditor:
-        editor, view = self._editor(posts[0].around), None
-        for before, post in zip([None, *posts], posts, strict=False):
-            if not (view and before and before.around is post.around):
-                editor.begin(post.around.stamp)
-                view = self._view(post.around, editor.view())
+        editor, view, around = self._editor(posts[0].around), None, None
+        for post in self._thinking(editor, posts):
+            if view is None or around is not post.around:
+                view = self._view(around := post.around, editor.view())
             message = post.message
             if post.consult:
                 message = replace(message, advice=await self._consult(view, editor, post.consult))

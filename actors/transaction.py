@@ -27,6 +27,7 @@ from .state.stamp import Stamp
 from .state.viewpoint import Post
 from .tick.edits import change_curves
 from .tick.hook_world import PhaseWorld
+from .tick.reconsider import reconsider
 from .tick.retries import remember, repeated
 from .tick.run_rules import OnError, Outcome, goes_alone, play, play_one
 from .tick.triggers import Triggers, touched
@@ -62,6 +63,8 @@ class Transaction:
         """Run a rule on the draft, and have the characters take what it posts."""
         self.draft.step += rule is not play_one  # That counts itself.
         answer = rule(self.draft, *args)
+        if rule is not play_one:
+            reconsider(self.draft)
         self.draft.address(self.draft.outbox)
         await self._settle()
         return answer

@@ -20,6 +20,7 @@ from ..operations.relationships import RelateRequest
 from ..operations.status import Environment
 from ..operations.steps import Beat
 from ..state.curves import Curve, for_memories
+from ..state.definitions import Definitions, Weighing
 from ..state.hooks import Hooks
 from ..state.stage import Stage
 from ..values.convert import INTERNAL
@@ -27,6 +28,7 @@ from ..values.fields import Count, Data, Label, Positive, Roster, Several, Time,
 from ..values.prose import Prose, packed
 from .behaviours import Behaviour
 from .expectations import Expectation
+from .rules import RuleEntry
 
 
 class Origin:
@@ -103,6 +105,10 @@ class Scenario:
     memory_forgetting: Annotated[
         Curve, "How the salience of memories fades. By default it does not."
     ] = Factory(Curve)
+    weighing: Annotated[
+        Weighing, "Whether a claim is as good as its strongest ground, or evidence adds up."
+    ] = "strongest"
+    rules: Annotated[Sequence[RuleEntry], "How characters reason from what they hold."] = ()
     behaviours: Annotated[
         Sequence[Behaviour], "What characters do in their turns: gossip, wander or routine."
     ] = ()
@@ -118,6 +124,7 @@ class Scenario:
     code: Hooks = field(factory=Hooks, metadata=INTERNAL)
     declared: Stage | None = field(default=None, metadata=INTERNAL)
     """A stage with all that the scenario ever declares, in its script and triggers too."""
+    definitions: Definitions | None = field(default=None, metadata=INTERNAL)
     origin: Origin = field(factory=Origin, metadata=INTERNAL)
 
     def __attrs_post_init__(self) -> None:

@@ -37,6 +37,7 @@ from ..values.fields import (
     Label,
     Roster,
     SpaceRef,
+    Traits,
     entries,
     roster,
 )
@@ -45,7 +46,7 @@ from .base import Later, Write, once_each
 from .move import need_room
 from .references import References
 from .steps import Step
-from .update import claim_name, members_of
+from .update import claim_name, members_of, traits_of
 
 
 @frozen
@@ -86,6 +87,7 @@ class CharacterEntry(ThingEntry):
     memory_forgetting: Annotated[
         Curve | None, "How the salience of memories fades. By default it does not."
     ] = None
+    traits: Traits | None = None
 
     def __attrs_post_init__(self) -> None:
         for_memories(self.memory_forgetting)
@@ -148,6 +150,14 @@ class PredicateEntry:
     alternatives: Annotated[
         Sequence[Label], "The objects that gossip may put in place of the true one."
     ] = ()
+    firsthand: Annotated[
+        Literal["subject", "object", "both"] | None,
+        "A character in that place of a claim cannot be told or argued into it, or out of it.",
+    ] = None
+
+    def __attrs_post_init__(self) -> None:
+        if self.firsthand == "object" and self.object == "none":
+            raise InvalidError("a predicate without an object can only have `firsthand: subject`.")
 
 
 @frozen
@@ -314,6 +324,7 @@ def _entity(draft: Draft, entry: ThingEntry | SpaceEntry, name: str, called: str
         baseline=(entry.baseline or Emotion()).as_mood(),
         forgetting=entry.forgetting,
         memory_forgetting=entry.memory_forgetting,
+        traits=traits_of(entry.traits),
     )
 
 
@@ -359,6 +370,7 @@ def predicate_of(draft: Draft, name: str, entry: PredicateEntry) -> PredicateRec
         single=entry.cardinality == "one",
         label=entry.label,
         alternatives=alternatives,
+        firsthand=entry.firsthand,
         made_by=draft.made_by,
     )
     before = stage.predicates.get(name, predicate)

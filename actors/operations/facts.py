@@ -6,8 +6,9 @@ from typing import Annotated, Any
 from attrs import frozen
 from msgspec.structs import replace
 
+from ..reasoning.evidence import take_the_authors_word
 from ..rules import history
-from ..rules.learn import NewHolding, keep_public, receive, revised
+from ..rules.learn import NewHolding, keep_public, revised
 from ..state.claims import Claim, Consistent, claim_of
 from ..state.draft import Draft
 from ..state.holding_records import HoldingEnded, Source
@@ -203,7 +204,11 @@ def reveal(draft: Draft, request: RevealRequest) -> Later[Done]:
     if (widened := _joined(fact, characters)) != fact:
         draft.change(widened)
     for character in characters:
-        draft.post(character, receive, [holding_given(fact, Source("revealed", draft.clock.tick))])
+        draft.post(
+            character,
+            take_the_authors_word,
+            [holding_given(fact, Source("revealed", draft.clock.tick))],
+        )
     return Done
 
 

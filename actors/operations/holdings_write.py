@@ -7,7 +7,8 @@ from typing import Annotated
 from attrs import field, frozen
 from msgspec.structs import replace
 
-from ..rules.learn import NewHolding, receive, revised
+from ..reasoning.evidence import clear_grounds, take_the_authors_word
+from ..rules.learn import NewHolding, revised
 from ..state.claim_text import wording_of
 from ..state.claims import Claim, Consistent
 from ..state.draft import Draft
@@ -154,7 +155,7 @@ class Giving:
         for holder, news in self._given.items():
             topics = [new.claim.topic for new in news.values()]
             topics += [f"id {new.name}" for new in news.values() if new.name]
-            draft.post(holder, receive, list(news.values()), topics)
+            draft.post(holder, take_the_authors_word, list(news.values()), topics)
         if event:
             cast = (name for name, each in self.participants.items() if each.type in CHARACTERS)
             draft.record(
@@ -317,6 +318,8 @@ def adjust(draft: Draft, request: AdjustRequest) -> Later[Holding]:
         pinned=request.pinned,
     )
     confidence = held.confidence if request.confidence is None else request.confidence
+    if request.confidence is not None and draft.stage.definitions:
+        draft.post(holder, clear_grounds, record.claim, [record.claim.topic])
     if (record, confidence) == (held.record, held.confidence):
         return lambda: holding_of(holder, held)
     assert held.revision is not None

@@ -88,6 +88,7 @@ class Character:
     access: list[str]
     members: list[str]
     heading_to: str | None
+    traits: dict[str, float] = field(factory=dict)
 
 
 def character_of(world: WorldState, entity: Entity) -> Character:
@@ -103,6 +104,7 @@ def character_of(world: WorldState, entity: Entity) -> Character:
         access=list(entity.access),
         members=list(entity.members),
         heading_to=position.goal,
+        traits=dict(entity.traits),
     )
 
 

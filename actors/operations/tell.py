@@ -5,13 +5,14 @@ from functools import partial
 from typing import Annotated, Literal
 
 from attrs import field, frozen
-from msgspec import Struct
 
+from ..reasoning.evidence import Offer, note_word, passed_on, take_offer
 from ..rules.holds import HOLDS, stance
 from ..rules.learn import hear
 from ..state.claim_text import wording_of
 from ..state.claims import Claim
 from ..state.draft import Draft
+from ..state.grounds import GroundRecord, LastWord
 from ..state.holding_records import Source
 from ..state.hooks import hook_of
 from ..state.log import Breached, EventRecord, Told
@@ -22,7 +23,6 @@ from ..state.viewpoint import Consult, Post
 from ..values.convert import INTERNAL
 from ..values.errors import InvalidError, RefusedError, quoted
 from ..values.fields import CharacterRef, ClaimRef, Unit
-from ..values.prose import Prose
 from .base import Later, Write, once_each
 from .relationships import interact, relationship_toward
 
@@ -84,16 +84,6 @@ class Telling:
     trust: float
 
 
-class _Words(Struct, frozen=True, gc=False):
-    claim: Claim
-    speaker: str
-    confidence: float
-    salience: float
-    cause: Source
-    wording: Prose | None
-    advice: float | None = None
-
-
 def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
     stage, to = draft.stage, request.to
     speaker = stage.active(request.speaker).id
@@ -104,11 +94,13 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
     if not hearers or speaker in hearers:
         raise InvalidError("a telling is to one or more characters other than the speaker.")
     claim = request.held if isinstance(request, GossipRequest) else draft.stated(request.claim)
+    definitions = stage.definitions
+    grounds: Sequence[GroundRecord] = ()
     if request.lie:
         confidence, salience, told = 1.0, 0.5, Told(claim, None)
         wording = wording_of(stage, claim)
     else:
-        holds_as, held = stance(stage, draft.mind_on(speaker, claim.topic), claim)
+        holds_as, held = stance(stage, mind := draft.mind_on(speaker, claim.topic), claim)
         if held is None or holds_as not in HOLDS:
             fault = "cannot recall" if holds_as == "withheld" else "does not hold"
             repair = (
@@ -120,6 +112,8 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
         held_as = None if record.claim.text == claim.text else record.claim
         told = Told(claim=claim, basis=record.source, held_as=held_as, mutated=said is not None)
         wording = record.wording
+        if definitions and definitions.weighing == "evidence":
+            grounds = passed_on(stage, speaker, mind, held)
 
     carried, space = (claim.text,), stage.space_of(speaker)
     seen: dict[str, tuple[str, ...]] = {
@@ -144,20 +138,30 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
         step=draft.step,
     )
     draft.entry.logged[event.id] = event
-    words = _Words(
-        claim=claim,
-        speaker=speaker,
-        confidence=confidence if request.confidence is None else request.confidence,
-        salience=salience,
-        cause=Source(how="told", tick=event.tick, event=event.id, speaker=speaker),
-        wording=wording,
-    )
+    cause = Source(how="told", tick=event.tick, event=event.id, speaker=speaker)
+    if request.confidence is not None:
+        confidence, grounds = request.confidence, ()
+    predicate = stage.predicates.get(claim.predicate or "")
+    listen = _weigh if definitions or (predicate and predicate.firsthand) else _listen
     posts = []
     for hearer in hearers:
-        posts.append(post := draft.post(hearer, _listen, words, (claim.topic,)))
+        offer = Offer(
+            to=hearer,
+            claim=claim,
+            confidence=confidence,
+            salience=salience,
+            cause=cause,
+            origin=speaker,
+            wording=wording,
+            grounds=grounds,
+        )
+        posts.append(post := draft.post(hearer, listen, offer, (claim.topic,)))
         draft.post(speaker, interact, hearer, ())
         if hook_of(draft.hooks, "believe"):
-            post.consult = Consult("believe", partial(_telling, words, stage))
+            post.consult = Consult("believe", partial(_telling, offer, stage))
+        if definitions and definitions.keeps_words:
+            draft.post(hearer, note_word, LastWord(claim, speaker, True, cause), (claim.topic,))
+            draft.post(speaker, note_word, LastWord(claim, hearer, False, cause), (claim.topic,))
 
     secret = stage.facts.has_secrets and stage.secret(claim)
     breaches: list[Breached] = []
@@ -175,17 +179,22 @@ def _result(event: str, posts: list[Post[float | None]], breaches: list[Breached
     )
 
 
-def _telling(words: _Words, stage: Stage, hearer: Mind) -> Telling:
-    trust = relationship_toward(hearer, stage, words.speaker).trust
+def _telling(offer: Offer, stage: Stage, hearer: Mind) -> Telling:
+    trust = relationship_toward(hearer, stage, offer.origin).trust
     return Telling(
-        speaker=words.speaker,
-        claim=words.claim.text,
-        confidence=words.confidence * trust,
+        speaker=offer.origin,
+        claim=offer.claim.text,
+        confidence=offer.confidence * trust,
         trust=trust,
     )
 
 
-def _listen(editor: MindEditor, stage: Stage, words: _Words) -> float | None:
-    trust = interact(editor, stage, words.speaker).trust
-    offer = words.confidence * trust if words.advice is None else words.advice
-    return hear(editor, stage, words.claim, offer, words.salience, words.cause, words.wording)
+def _listen(editor: MindEditor, stage: Stage, offer: Offer) -> float | None:
+    trust = interact(editor, stage, offer.origin).trust
+    weight = offer.confidence * trust if offer.advice is None else offer.advice
+    return hear(editor, stage, offer.claim, weight, offer.salience, offer.cause, offer.wording)
+
+
+def _weigh(editor: MindEditor, stage: Stage, offer: Offer) -> float | None:
+    """In place of `_listen`, where there is more to it than the stronger winning."""
+    return take_offer(editor, stage, offer, interact(editor, stage, offer.origin).trust)

@@ -1,6 +1,6 @@
 """Changing a character or a thing that exists."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 from attrs import frozen
@@ -14,7 +14,7 @@ from ..state.stage import Stage
 from ..state.stage_records import Entity, Position
 from ..state.viewpoint import record_change
 from ..values.errors import ConflictError, InvalidError, quoted
-from ..values.fields import CharacterRef, Data, Door, EntityRef, Label
+from ..values.fields import CharacterRef, Data, Door, EntityRef, Label, Traits
 from ..values.prose import packed
 from .base import Done, Later, Write, once_each
 from .status import Character, character_of
@@ -38,9 +38,14 @@ def members_of(stage: Stage, group: Entity, members: Sequence[str]) -> tuple[str
     return once_each(stage.character(member).id for member in members)
 
 
+def traits_of(*given: Mapping[str, float] | None) -> tuple[tuple[str, float], ...]:
+    """Where several have a trait, the last decides."""
+    return tuple(sorted({name: it for each in given for name, it in (each or {}).items()}.items()))
+
+
 @frozen
 class UpdateRequest(Write):
-    """Replace a character's name, profile, access or members."""
+    """Replace a character's name, profile, access or members, or set some of its traits."""
 
     character: Annotated[EntityRef, "A character, by id or name."]
     name: Annotated[
@@ -53,6 +58,7 @@ class UpdateRequest(Write):
     members: Annotated[
         Sequence[CharacterRef] | None, "The characters who belong to this group."
     ] = None
+    traits: Traits | None = None
 
 
 def update(draft: Draft, request: UpdateRequest) -> Later[Character]:
@@ -66,6 +72,10 @@ def update(draft: Draft, request: UpdateRequest) -> Later[Character]:
         access=None if request.access is None else once_each(request.access),
         members=None if request.members is None else members_of(stage, before, request.members),
     )
+    if request.traits:
+        after = replace(
+            after, traits=traits_of(dict(stage.character(before.id).traits), request.traits)
+        )
     if request.profile is not None:
         after = replace(after, profile=packed(request.profile))
     if after != before:

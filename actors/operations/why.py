@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from attrs import frozen
+from attrs import field, frozen
 
+from ..reasoning.scales import Scales
 from ..rules import history
-from ..rules.chains import ChainLink, chain_from
+from ..rules.chains import ChainLink, Tracer
 from ..rules.hindsight import HoldingHistory
 from ..rules.history import HoldingChangeAt, is_restatement
+from ..state.claims import Claim
+from ..state.grounds import GroundRecord
 from ..state.holding_records import (
     ForgetStatus,
     HoldingEnded,
@@ -18,10 +21,11 @@ from ..state.holding_records import (
     TellingDismissed,
 )
 from ..state.world_state import WorldState
-from ..values.fields import Accessibility, ClaimRef, HolderRef
+from ..values.fields import Accessibility, ClaimRef, HolderRef, How
 from ..values.prose import Prose
 from .base import Read
 from .holdings_read import Verdict, verdict_on
+from .why_grounds import heaviest_first, weighed, why_not
 from .why_text import Words
 
 HoldingChange = Literal[
@@ -48,13 +52,29 @@ class HistoryEntry:
 
 
 @frozen
+class Ground:
+    """A reason for `claim`. `origin` is the character, the thing or the rule that it began with."""
+
+    claim: str
+    how: How
+    origin: str
+    speaker: str | None
+    rule: str | None
+    weight: float
+
+
+@frozen
 class WhyResult:
-    """`chain` runs from the holder back to the origin. `text` says it all in plain sentences."""
+    """`chain` runs from the holder back to the origin. `text` says it all in plain sentences.
+
+    `grounds` are those that the holder has now, for the claim and then for its rivals.
+    """
 
     verdict: Verdict
     history: list[HistoryEntry]
     chain: list[ChainLink]
     text: str
+    grounds: list[Ground] = field(factory=list)
 
 
 def change_name(
@@ -85,13 +105,17 @@ def why(world: WorldState, request: WhyRequest) -> WhyResult:
     last = next((turn.after for turn in reversed(turns) if turn.after), None)
     own, instead = _chain_of(world, holder, last), _chain_of(world, holder, rival)
     refused = [it.change for it in turns if isinstance(it.change, TellingDismissed) and not last]
-    heard = list(chain_from(world, holder, traced, refused[-1].cause)) if refused else []
+    heard = Tracer(world).chain(holder, traced, refused[-1].cause) if refused else []
     words = Words(world, holder, _wording(world, decider or last, heard))
+    case = Scales(holder, world.mind(holder), world.stage).case(traced)
+    cases = [case, *case.rivals]
     sentences = [
         *words.standing(claim, verdict, decider, bool(last), later),
         *words.origin(instead),
         *words.story(turns),
         *words.origin(own or heard, is_told=not own),
+        *weighed(words, cases),
+        *(why_not(words, claim) if verdict not in ("holds", "withheld") else ()),
         *words.truth(claim, decider),
     ]
     return WhyResult(
@@ -99,6 +123,19 @@ def why(world: WorldState, request: WhyRequest) -> WhyResult:
         history=list(map(_entry, turns)),
         chain=own or heard or instead,
         text=" ".join(sentences),
+        grounds=[_ground(it.claim, ground) for it in cases for ground in heaviest_first(it)],
+    )
+
+
+def _ground(claim: Claim, ground: GroundRecord) -> Ground:
+    source = ground.source
+    return Ground(
+        claim=claim.text,
+        how=source.how,
+        origin=ground.origin,
+        speaker=source.speaker,
+        rule=ground.origin if ground.is_of_a_rule else None,
+        weight=ground.weight,
     )
 
 
@@ -106,7 +143,7 @@ def _chain_of(world: WorldState, holder: str, holding: LiveHolding | None) -> li
     """A public fact has none."""
     if holding is None or holding.revision is None:
         return []
-    return list(chain_from(world, holder, holding.record.claim, holding.record.source))
+    return Tracer(world).chain(holder, holding.record.claim, holding.record.source)
 
 
 def _wording(

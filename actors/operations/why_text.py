@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 
-from ..rules.chains import ChainLink
+from ..rules.chains import ChainLink, Premise
 from ..rules.hindsight import HoldingHistory
 from ..rules.history import HoldingChangeAt
 from ..rules.holds import canon_on
@@ -40,11 +40,16 @@ _WAYS = {
 }
 
 
+_TRACED = 24
+"""How many premises a text follows. The chain has them all."""
+
+
 class Words:
     """The sentences of an answer."""
 
     def __init__(self, world: WorldState, holder: str, wording: Prose | None = None) -> None:
         self.wording = wording
+        self._traced: list[ChainLink] = []
         self.world, self.holder, self.name = world, holder, world.stage.name_of
         self.who, self.unit = self.name(holder), world.stage.settings.timescale
 
@@ -95,6 +100,8 @@ class Words:
         who = who or self.who
         if source.speaker and source.how == "told":
             return f"{self.name(source.speaker)} told {who}"
+        if source.rule:
+            return f"{who} {_WAYS[source.how]} by the rule “{source.rule}”"
         event = self.world.log.event(source.event) if source.event else None
         world = f", in “{on_one_line(event.content.text)}”" if event and event.content else ""
         return f"{who} {_WAYS[source.how]}{world}"
@@ -141,6 +148,8 @@ class Words:
         if isinstance(change, HoldingEnded):
             if change.by:
                 return f"{self.who} came to hold {self.said(change.by)} in its place"
+            if change.weighed:
+                return f"it lost its last ground, and {self.who} gave it up"
             ending = _ENDINGS[change.change].format(who=self.who)
             if change.faded:
                 return f"it faded away, and {ending}"
@@ -149,6 +158,9 @@ class Words:
         record = after.record
         if change.change == "learned" and record.fact and record.fact.visibility == "public":
             return f"it was a public fact, and {self.who} went on holding it"
+        if change.weighed and (before or not record.source.rule):
+            moved = f"went from {before.confidence:.2g} to" if before else "won, at confidence"
+            return f"{self.who} weighed it again, and it {moved} {after.confidence:.2g}"
         if change.change in ("learned", "reinforced"):
             again = " again" if change.change == "reinforced" else ""
             state = "" if after.available else f", and it was {record.accessibility}"
@@ -174,16 +186,39 @@ class Words:
         for index, link in enumerate(chain):
             who, speaker = self.name(link.holder), self.name(link.speaker or "")
             if index:
-                how = self._how(
-                    Source(how=link.how, tick=link.tick, event=link.event, speaker=link.speaker),
-                    who,
-                )
-                yield f"Before that, on {self.unit} {link.tick}, {how}."
+                yield f"Before that, on {self.unit} {link.tick}, {self._way(link)}."
             if link.lie and (index or not is_told):
                 yield f"What {speaker} told {who} was a lie."
             if link.mutated_from:
                 held = self.said(claim_of(link.mutated_from))
                 yield f"In telling {who}, {speaker} misremembered {held}."
+            if link.premises:
+                yield (
+                    f"{who} concluded {self.said(self.world.claim(link.claim))} from "
+                    f"{self.listed(link.premises)}."
+                )
+                yield from self.beneath(link.premises)
+
+    def _way(self, link: ChainLink) -> str:
+        source = Source(
+            how=link.how, tick=link.tick, event=link.event, speaker=link.speaker, rule=link.rule
+        )
+        return self._how(source, self.name(link.holder))
+
+    def listed(self, premises: Sequence[Premise]) -> str:
+        return " and ".join(self.said(self.world.claim(it.claim)) for it in premises)
+
+    def beneath(self, premises: Sequence[Premise]) -> Iterator[str]:
+        """How each was come by, unless that has been said."""
+        for premise in premises:
+            first = premise.chain[0] if premise.chain else None
+            if first and len(self._traced) < _TRACED and first not in self._traced:
+                self._traced.append(first)
+                yield (
+                    f"As for {self.listed([premise])}: on {self.unit} {first.tick}, "
+                    f"{self._way(first)}."
+                )
+                yield from self.origin(premise.chain)
 
     def truth(self, claim: Claim, held: LiveHolding | None) -> Iterator[str]:
         """Canon on the question, and whether that makes the holder right or wrong."""

@@ -73,9 +73,9 @@ def _past(value: float, above: float | None, below: float | None) -> bool:
     return (above is None or value > above) and (below is None or value < below)
 
 
-def _bounds_meet(above: float | None, below: float | None) -> None:
+def bounds_meet(above: float | None, below: float | None, repair: str = " Try `any`.") -> None:
     if above is not None and below is not None and above >= below:
-        raise InvalidError(f"nothing is both above {above:g} and below {below:g}. Try `any`.")
+        raise InvalidError(f"nothing is both above {above:g} and below {below:g}.{repair}")
 
 
 @frozen
@@ -121,7 +121,7 @@ class RelationshipIs(Condition):
     below: Annotated[float | None, "The value must be strictly less than this."] = None
 
     def __attrs_post_init__(self) -> None:
-        _bounds_meet(self.above, self.below)
+        bounds_meet(self.above, self.below)
 
     def _is_true(self, world: WorldState, ask: Asker) -> bool:
         relationship = world.mind(self.entity_a).relationships.get(self.entity_b)
@@ -144,7 +144,7 @@ class PersonaEmotion(Condition):
     below: Annotated[float | None, "The value must be strictly less than this."] = None
 
     def __attrs_post_init__(self) -> None:
-        _bounds_meet(self.above, self.below)
+        bounds_meet(self.above, self.below)
 
     def _is_true(self, world: WorldState, ask: Asker) -> bool:
         emotion = felt_by(world.stage.character(self.entity), world.mind(self.entity))

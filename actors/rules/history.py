@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..state.claims import Claim
 from ..state.clock_state import PhaseSet
+from ..state.grounds import GroundRecord, GroundsRecord
 from ..state.holding_records import (
     HoldingEnded,
     HoldingSet,
@@ -74,6 +75,15 @@ def _of_kind(
 def versions(world: WorldState, character: str, memory: str) -> list[MemoryRecord]:
     made = _of_kind(world.log, character, MemoryRecord, [mention_of(memory)])
     return [it for _, it in made if it.id == memory]
+
+
+def grounds_ever(world: WorldState, character: str, claim: Claim) -> Iterator[GroundRecord]:
+    """Those that a character has for a claim now, and then all that it has had."""
+    if now := world.mind(character).grounds.get(claim.text):
+        yield from now.grounds
+    for _, record in _of_kind(world.log, character, GroundsRecord, [mention_of(claim.topic)]):
+        if record.claim == claim:
+            yield from record.grounds
 
 
 def may_hold(world: WorldState, claim: Claim) -> Iterable[Entity]:

@@ -53,23 +53,27 @@ def _from_text(stage: Stage, text: str, depth: int) -> Claim:
             raise no_such("fact", words[0], (f.id for f in stage.facts.values() if f.named), _FORM)
         claim = fact.claim
     elif words[1] == THINKS:
-        thinker = _id_in_text(stage, words[0])
-        claim = _thought(thinker, _from_text(stage, " ".join(words[2:]), _deeper(depth)))
+        thinker = id_in_text(stage, words[0])
+        claim = _thought(thinker, _from_text(stage, " ".join(words[2:]), deeper(depth)))
     else:
         subject, predicate = (
-            _id_in_text(stage, words[0]),
+            id_in_text(stage, words[0]),
             predicate_named(stage, words[1], words[2:3]),
         )
-        rest = " ".join(words[2:])
-        if predicate.object == "entity" and rest:
-            if len(words) > 3:
-                raise InvalidError(
-                    f"the object of {quoted(predicate.id)} is one id, and {quoted(rest)} is not. "
-                    "For free text, declare the predicate with `object: value`."
-                )
-            rest = _id_in_text(stage, rest)
-        claim = _statement(subject, predicate, rest)
+        claim = statement(subject, predicate, object_in_text(stage, predicate, words[2:]))
     return claim.negated() if negative else claim
+
+
+def object_in_text(stage: Stage, predicate: PredicateRecord, words: Sequence[str]) -> str:
+    rest = " ".join(words)
+    if predicate.object != "entity" or not rest:
+        return rest
+    if len(words) > 1:
+        raise InvalidError(
+            f"the object of {quoted(predicate.id)} is one id, and {quoted(rest)} is not. "
+            "For free text, declare the predicate with `object: value`."
+        )
+    return id_in_text(stage, rest)
 
 
 def _from_parts(stage: Stage, parts: object, depth: int) -> Claim:
@@ -79,30 +83,30 @@ def _from_parts(stage: Stage, parts: object, depth: int) -> Claim:
         raise InvalidError("'not' cannot be a subject. Use `polarity: false`.")
     if word == THINKS:
         if isinstance(parts.object, ClaimParts):
-            claim = _thought(subject, _from_parts(stage, parts.object, _deeper(depth)))
+            claim = _thought(subject, _from_parts(stage, parts.object, deeper(depth)))
         else:
-            claim = _thought(subject, _from_text(stage, parts.object or "", _deeper(depth)))
+            claim = _thought(subject, _from_text(stage, parts.object or "", deeper(depth)))
     elif isinstance(parts.object, ClaimParts):
         raise InvalidError(f"only `{THINKS}` takes a claim as its object.")
     else:
         predicate, rest = predicate_named(stage, word), " ".join(_words(parts.object or ""))
         named = predicate.object == "entity" and rest
-        claim = _statement(subject, predicate, stage.id_of(rest) if named else rest)
+        claim = statement(subject, predicate, stage.id_of(rest) if named else rest)
     return claim if parts.polarity else claim.negated()
 
 
-def _deeper(depth: int) -> int:
+def deeper(depth: int) -> int:
     if depth >= limits.THINKS_DEPTH:
         raise InvalidError(f"`{THINKS}` nests to {limits.THINKS_DEPTH} levels, and no further.")
     return depth + 1
 
 
 def _thought(thinker: str, inner: Claim) -> Claim:
-    _deeper(inner.depth)
+    deeper(inner.depth)
     return inner.thought_by(thinker)
 
 
-def _id_in_text(stage: Stage, word: str) -> str:
+def id_in_text(stage: Stage, word: str) -> str:
     if word in stage.entities:
         return word
     if bearers := stage.named(word):
@@ -111,7 +115,7 @@ def _id_in_text(stage: Stage, word: str) -> str:
     return stage.id_of(word)
 
 
-def _statement(subject: str, predicate: PredicateRecord, rest: str) -> Claim:
+def statement(subject: str, predicate: PredicateRecord, rest: str) -> Claim:
     if predicate.object == "none" and rest:
         raise InvalidError(
             f"{quoted(predicate.id)} takes no object, so {quoted(rest)} is left over."

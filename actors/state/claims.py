@@ -80,6 +80,12 @@ class Claim:
         """What is left when every `thinks` is taken off."""
         return self.inner.core if self.inner else self
 
+    @property
+    def terms(self) -> tuple[str, str, str]:
+        """What a mind's index files it under: its predicate, alone and with each argument."""
+        name, rest = self.predicate or "", self.core.predicate if self.inner else self.object
+        return name, f"{name} {self.subject}", f"{name}  {rest}"
+
     def negated(self) -> "Claim":
         return decoded(self.code[0] + (f"not {self.text}" if self.positive else self.text[4:]))
 

@@ -22,12 +22,23 @@ from ..values.fields import ClaimRef
 from .claim_text import parse_claim, predicate_named
 from .claims import Claim
 from .clock_state import ClockChange, ClockState
+from .definitions import Definitions
 from .hooks import PhaseChange
 from .log import CLOCK, STAGE, Audience, Crowd, Entry, EventRecord
 from .mind import BLANK, Mind
 from .stage import NOBODY, Stage
 from .stage_editor import apply
-from .stage_records import CHARACTERS, Crowded, MadeBy, Position, StageChange, Tally
+from .stage_records import (
+    CHARACTERS,
+    Crowded,
+    Entity,
+    FactDropped,
+    FactRecord,
+    MadeBy,
+    Position,
+    StageChange,
+    Tally,
+)
 from .stamp import Stamp
 from .viewpoint import CharacterStep, Post, Surroundings
 from .world_state import WorldState
@@ -44,6 +55,7 @@ Mark = tuple[Stage, ClockState, "HashTrieMap[str, Mind]", tuple[int, ...], tuple
 
 _CROWD = 24
 """A space with more characters than this is named as an audience, in their place."""
+_READ_BY_RULES = (Entity, FactRecord, FactDropped)
 
 
 class Draft(WorldState):
@@ -77,6 +89,9 @@ class Draft(WorldState):
         """The results to store with the entry's attempts, once the characters have answered."""
         self.problems: list[Problem] | None = None
         """A dry run collects the errors of a request's parts here, and goes on."""
+        self.stage_before: Stage | None = None
+        self.entities_changed: list[str] = []
+        """These two are for rules, once the write under way has changed what they may read."""
 
     def mind(self, name: str) -> Mind:
         if name in self.waiting:
@@ -122,6 +137,12 @@ class Draft(WorldState):
                 self.entry.stays.append(
                     (name, len(self.entry.logged), change.space if is_in else None)
                 )
+        elif isinstance(change, Definitions) or (
+            isinstance(change, _READ_BY_RULES) and stage.definitions
+        ):
+            self.stage_before = self.stage_before or replace(stage)
+            if isinstance(change, Entity):
+                self.entities_changed.append(change.id)
         apply(stage, change)
         stamp = () if self._stamped == self.step else (Stamp(self.clock.tick, self.step),)
         self._stamped = self.step
@@ -216,15 +237,21 @@ class Draft(WorldState):
             declared=self.declared,
             seen_by=seen_by,
             stamp=Stamp(self.clock.tick, self.step),
+            stage_before=self.stage_before,
         )
 
     def address(self, posts: Sequence[Post[Any]]) -> None:
         """A write has ended. Its posts will find the world as it left it."""
         around = self.surroundings()
+        self.stage_before, self.entities_changed = None, []
+        # A conclusion may be on any topic.
+        has_rules = (definitions := self.stage.definitions) is not None and bool(definitions.rules)
         for post in posts:
             post.around = around
             self.waiting.add(post.character)
-            for topic in [None] if post.topics is None else post.topics:
+            for topic in (
+                [None] if post.topics is None or (has_rules and post.topics) else post.topics
+            ):
                 self.waiting.add((post.character, topic))
 
     def part(self, *path: str | int) -> AbstractContextManager[None]:
@@ -240,6 +267,6 @@ class Draft(WorldState):
     def undo(self, mark: Mark) -> None:
         self.stage, self.clock, self.minds, sizes, counts = mark
         posts, for_clock, phases, self.step, self._placed = counts
-        self._stamped = 0
+        self._stamped, self.stage_before, self.entities_changed = 0, None, []
         self.entry.cut_back(sizes)
         del self.outbox[posts:], self.for_clock[for_clock:], self.phase_changes[phases:]

@@ -23,6 +23,9 @@ class Source(Record, frozen=True):
     tick: int
     event: str | None = None
     speaker: StoredId | None = None
+    rule: str | None = None
+    proof: int | None = None
+    """A checksum of a conclusion's premises, by which they are found again."""
 
 
 class GivenFact(Record, frozen=True):
@@ -81,6 +84,8 @@ class HoldingSet(Tagged, frozen=True, tag="held"):
     revision: int = 0
     cause: Source | None = None
     by_curve: bool = False
+    weighed: bool = False
+    """Whether it comes of weighing the grounds again, with nothing new said for it."""
 
     @property
     def claim(self) -> Claim:
@@ -93,6 +98,8 @@ class HoldingEnded(Tagged, frozen=True, tag="ended"):
     reason: Prose | None = None
     by: Claim | None = None
     faded: bool = False
+    weighed: bool = False
+    """Whether the character reasoned it away, and so has not lost the prose about it."""
 
 
 class TellingDismissed(Tagged, frozen=True, tag="dismissed"):

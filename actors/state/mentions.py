@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable
 
+from .grounds import GroundsRecord
 from .holding_records import HoldingEnded, HoldingSet, TellingDismissed
 from .mind_records import Fading, MemoryRecord
 from .renaming import Renamed
@@ -36,4 +37,4 @@ def mentions_in(changes: Iterable[object]) -> set[int]:
     return found
 
 
-_ON_A_CLAIM = frozenset((HoldingSet, HoldingEnded, TellingDismissed))
+_ON_A_CLAIM = frozenset((HoldingSet, HoldingEnded, TellingDismissed, GroundsRecord))

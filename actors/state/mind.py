@@ -16,6 +16,7 @@ from ..values.prose import packed
 from .claims import Claim
 from .easing import eased
 from .fader import Fader
+from .grounds import GroundsRecord
 from .holding_records import HoldingSet, LiveHolding
 from .holdings import Holdings
 from .kept import NOTHING_KEPT, Keeping
@@ -67,6 +68,8 @@ class Mind(Struct, frozen=True, gc=False):
     state: Mapping[str, Any] | None = None
     """`me.state`. Hooks get a copy."""
     kept: Keeping = NOTHING_KEPT
+    by_term: HashTrieMap[str, HashTrieSet[Claim]] | None = None
+    """Once a large mind has reasoned, the claims that it holds or has grounds for, by `terms`."""
 
     def at(self, tick: int) -> Mind:
         is_same = tick == self.tick or not (self.holding_fader or self.memory_fader or self.felt)
@@ -127,6 +130,16 @@ class Mind(Struct, frozen=True, gc=False):
 
     def oldest_relationships(self) -> list[RelationshipRecord]:
         return sorted(self.relationships.values(), key=lambda it: it.order)
+
+    @property
+    def grounds(self) -> HashTrieMap[str, GroundsRecord]:
+        return self.kept.of(GroundsRecord)
+
+    def claims(self) -> set[Claim]:
+        """Those that it holds, or has grounds for."""
+        return {it.claim for it in self.holdings.records}.union(
+            it.claim for it in self.grounds.values()
+        )
 
     @property
     def sessions(self) -> HashTrieMap[str, SessionRecord]:

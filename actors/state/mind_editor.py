@@ -1,5 +1,6 @@
 """The only way in which a mind changes."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import assert_never
@@ -12,7 +13,9 @@ from rpds import HashTrieMap, HashTrieSet
 from ..search.bm25 import Index
 from ..values.data_edits import edited
 from ..values.prose import unpacked
+from .claims import Claim
 from .fader import fader_of
+from .grounds import GroundsRecord
 from .holding_records import HoldingEnded, HoldingSet, HoldingsFaded, TellingDismissed
 from .holdings import Holdings
 from .kept import KeptByMind
@@ -73,6 +76,8 @@ class MindEditor(Struct, gc=False):
         match change:
             case KeptByMind():
                 put(mind, "kept", mind.kept.after(change))
+                if mind.by_term is not None and isinstance(change, GroundsRecord):
+                    self._refile(change.claim)
             case HoldingSet():
                 self._hold(change)
             case HoldingsFaded():
@@ -110,6 +115,28 @@ class MindEditor(Struct, gc=False):
             case _:
                 assert_never(change)
 
+    def index_claims(self) -> None:
+        """From now on, keep `by_term` up. It is no change to the story."""
+        filed = defaultdict[str, list[Claim]](list)
+        for claim in self.mind.claims():
+            for term in claim.terms:
+                filed[term].append(claim)
+        put(
+            self.mind, "by_term", HashTrieMap({term: HashTrieSet(it) for term, it in filed.items()})
+        )
+
+    def _refile(self, claim: Claim) -> None:
+        mind, by_term = self.mind, self.mind.by_term
+        assert by_term is not None
+        is_wanted = claim.text in mind.holdings.by_key or claim.text in mind.grounds
+        for term in claim.terms:
+            filed = by_term.get(term, HashTrieSet())
+            if (claim in filed) != is_wanted:
+                by_term = by_term.insert(
+                    term, filed.insert(claim) if is_wanted else filed.discard(claim)
+                )
+        put(mind, "by_term", by_term)
+
     def _columns(self) -> Holdings:
         if not self._owns_columns:
             put(self.mind, "holdings", self.mind.holdings.copy())
@@ -119,6 +146,8 @@ class MindEditor(Struct, gc=False):
     def _hold(self, change: HoldingSet) -> None:
         mind, record = self.mind, change.record
         self._columns().put(record, change.confidence, change.revision, mind.tick)
+        if mind.by_term is not None:
+            self._refile(record.claim)
         if record.name:
             put(mind, "named", mind.named.insert(record.name, record.claim))
         if record.serial > mind.serial:
@@ -133,10 +162,12 @@ class MindEditor(Struct, gc=False):
         holding = mind.holding(change.claim)
         assert holding and holding.revision is not None
         self._columns().end(holding.record)
+        if mind.by_term is not None:
+            self._refile(change.claim)
         if name := holding.record.name:
             put(mind, "named", mind.named.discard(name))
             put(mind, "spent", mind.spent.insert(name, holding.revision + 1))
-        if change.change != "replaced":
+        if change.change != "replaced" and not change.weighed:
             put(mind, "hidden", mind.hidden.with_entry(change.claim.text, True))
 
     def _remember(self, memory: MemoryRecord) -> None:

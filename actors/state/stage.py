@@ -13,6 +13,7 @@ from ..values.errors import InvalidError, NotFoundError, RefusedError, no_such, 
 from ..values.fields import as_name, nfc
 from .canon import Facts, PublicFacts
 from .claims import Claim
+from .definitions import Definitions
 from .kept import NOTHING_KEPT, Keeping
 from .stage_records import (
     ANYTHING,
@@ -72,6 +73,10 @@ class Stage(Struct, frozen=True):
     @property
     def predicates(self) -> HashTrieMap[str, PredicateRecord]:
         return self.kept.of(PredicateRecord)
+
+    @property
+    def definitions(self) -> Definitions | None:
+        return self.kept.one(Definitions) if Definitions in self.kept else None
 
     def snapshot(self, *, with_shelf: bool = True) -> list[StageChange]:
         """The changes that make this view from an empty one."""
@@ -160,7 +165,7 @@ class Stage(Struct, frozen=True):
         return self.of_the_cast(None, lambda: self.in_order(CHARACTERS))
 
     def of_the_cast(self, key: object, make: Callable[[], T]) -> T:
-        """Something that follows from the entities alone, and is made once for them."""
+        """Something that follows from the entities and definitions alone, and is made once."""
         if key not in self.listed:
             self.listed[key] = make()
         return self.listed[key]  # type: ignore[no-any-return]

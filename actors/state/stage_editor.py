@@ -8,6 +8,7 @@ from typing import assert_never
 from msgspec.structs import asdict, force_setattr as put, replace
 from rpds import HashTrieMap, HashTrieSet
 
+from .definitions import Definitions
 from .kept import KeptByStage
 from .renaming import Renamed
 from .stage import NOBODY, Names, Stage
@@ -57,6 +58,8 @@ def apply(stage: Stage, change: StageChange) -> None:
             put(stage, "settings", change)
         case KeptByStage():
             put(stage, "kept", stage.kept.after(change))
+            if isinstance(change, Definitions):
+                put(stage, "listed", {})
         case Renamed():
             renamed = stage_after(Stage(), map(change.applied_to, stage.snapshot()))
             for name, value in asdict(renamed).items():

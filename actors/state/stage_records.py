@@ -74,6 +74,10 @@ class Entity(Tagged, frozen=True, tag="entity"):
     forgetting: Curve | None = None
     memory_forgetting: Curve | None = None
     made_by: MadeBy | None = None
+    traits: tuple[tuple[str, float], ...] = ()
+
+    def trait(self, name: str) -> float:
+        return dict(self.traits).get(name, 0.5)
 
 
 class Position(Tagged, frozen=True, tag="position"):
@@ -108,6 +112,7 @@ class PredicateRecord(KeptByStage, frozen=True, tag="predicate"):
     alternatives: tuple[StoredId, ...] = ()
     implicit: bool = False
     made_by: MadeBy | None = None
+    firsthand: Literal["subject", "object", "both"] | None = None
 
     def key(self) -> str:
         return self.id

@@ -33,6 +33,8 @@ class Surroundings(Struct, frozen=True, gc=False):
     declared: Stage | None
     seen_by: Callable[[str], Iterator[EventRecord]]
     """The events that a character has seen, newest first."""
+    stage_before: Stage | None = None
+    """The stage before the write, if that changed something that rules may read."""
 
 
 class Consult(NamedTuple):

@@ -7,6 +7,7 @@ from typing import Any
 from attrs import evolve
 from rpds import HashTrieMap
 
+from ..definition.compile import compiled
 from ..definition.scenario import Scenario
 from ..operations.declare import EnsureRequest, declare
 from ..operations.facts import establish
@@ -128,6 +129,7 @@ def _dry_run(scenario: Scenario) -> tuple[Scenario, list[Problem]]:
             for index, it in enumerate(references.resolved(scenario.expect, "expect"))
         ),
         declared=draft.stage,
+        definitions=compiled(scenario, draft.stage, problems),
     )
     return resolved, problems + references.problems
 

@@ -9,6 +9,7 @@ from ..definition.scenario import Scenario
 from ..operations.declare import declare, predicate_of
 from ..operations.facts import FactEntry
 from ..operations.holdings_write import Giving
+from ..operations.update import traits_of
 from ..rules import history
 from ..rules.fade import follow_curves
 from ..state.draft import Draft
@@ -18,7 +19,7 @@ from ..state.stage_editor import use_names, with_name
 from ..state.stage_records import Curves, FactDropped, FactRecord
 from ..state.viewpoint import record_change
 from ..values.prose import text_of
-from .set_up import declarations_of, endow, settings_of
+from .set_up import declarations_of, define, endow, settings_of
 
 
 def patch(draft: Draft, scenario: Scenario, merged: Collection[str]) -> None:
@@ -55,9 +56,13 @@ def _add(draft: Draft, scenario: Scenario, merged: Collection[str]) -> set[str]:
             if (before.forgetting, before.memory_forgetting) != curves:
                 draft.change(replace(before, forgetting=curves[0], memory_forgetting=curves[1]))
                 draft.post(name, follow_curves, name)
+            now = stage.entities[name]
+            if (traits := traits_of(entry.traits, dict(now.traits))) != now.traits:
+                draft.change(replace(now, traits=traits))
     for key, wanted_as in scenario.predicates.items():
         if (predicate := predicate_of(draft, key, wanted_as)) != stage.predicates[key]:
             draft.change(predicate)
+    define(draft, scenario)
     giving = Giving(draft)
     for index, fact in enumerate(scenario.facts):
         with draft.part("facts", index):

@@ -8,6 +8,7 @@ from ..state.draft import Draft, UnsettledError
 from ..state.hooks import hook_of
 from ..state.log import CLOCK
 from ..values.errors import EvenfallError
+from .reconsider import reconsider
 from .retries import remember, repeated
 
 Outcome = Later[Any] | EvenfallError
@@ -17,9 +18,11 @@ _RUN = 128
 
 
 def goes_alone(draft: Draft, call: Call, together: bool) -> bool:
-    """A hook may undo its write by failing. Writes that stand or fall `together` need not."""
+    """A hook or a rule may undo its write by failing. Not if all stand or fall `together`."""
     operation = call.operation
     if isinstance(operation, ClockOperation):
+        return True
+    if not together and (definitions := draft.stage.definitions) and definitions.rules:
         return True
     is_consulted = hook_of(draft.hooks, operation.consults) is not None
     return is_consulted and not (
@@ -37,6 +40,8 @@ def play_one(draft: Draft, call: Call) -> Later[Any]:
         answer = first
     else:
         remember(draft, call, answer := rule(draft, request))
+    if draft.stage_before:
+        reconsider(draft)
     return answer
 
 
@@ -67,7 +72,7 @@ def play(
             draft.undo(mark)
             on_error(index, error)
             outcomes.append(error)
-        if posts := draft.outbox[posted:]:
+        if (posts := draft.outbox[posted:]) or draft.stage_before:
             draft.address(posts)
         if draft.for_clock:
             draft.waiting.add(CLOCK)

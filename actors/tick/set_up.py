@@ -8,7 +8,9 @@ from ..definition.scenario import Scenario
 from ..operations.declare import EnsureRequest, declare
 from ..operations.holdings_write import Giving
 from ..operations.relationships import relate
+from ..state.claim_text import predicate_named
 from ..state.clock_state import PhaseSet, Ticked
+from ..state.definitions import Definitions, patterns_in
 from ..state.draft import Draft
 from ..state.hooks import hook_of
 from ..state.stage_records import Curves, EnvironmentRecord, Settings
@@ -45,6 +47,7 @@ def set_up(draft: Draft, scenario: Scenario) -> None:
     draft.change(curves_of(scenario))
     draft.change(EnvironmentRecord(**asdict(scenario.environment)))
     declare(draft, declarations_of(scenario))
+    define(draft, scenario)
     giving = Giving(draft)
     for index, fact in enumerate(scenario.facts):
         with draft.part("facts", index):
@@ -53,6 +56,19 @@ def set_up(draft: Draft, scenario: Scenario) -> None:
             giving.fact(fact)
     endow(giving, scenario, None)
     draft.purpose = "play"
+
+
+def define(draft: Draft, scenario: Scenario) -> None:
+    """In an open vocabulary, a pattern fixes the shape of its predicate, as a claim does."""
+    stage, definitions = draft.stage, scenario.definitions
+    if (definitions or Definitions()) == (stage.definitions or Definitions()):
+        return
+    assert scenario.declared
+    for pattern in patterns_in(definitions):
+        word = pattern.core.predicate
+        if word and word not in stage.predicates and word not in scenario.declared.predicates:
+            draft.change(predicate_named(stage, word))
+    draft.change(definitions or Definitions())
 
 
 def endow(giving: Giving, scenario: Scenario, only: Container[str] | None) -> None:

@@ -215,6 +215,25 @@ def _sequence_hook(kind: Any) -> Hook:
     return hook
 
 
+def _mapping_hook(kind: Any) -> Hook:
+    key_kind, item_kind = get_args(kind)
+
+    def hook(value: Any, _: Any) -> Any:
+        _counted(len(given := as_mapping(value)))
+        items, problems = {}, list[Problem]()
+        for key, item in given.items():
+            try:
+                name = structure_under(str(key), key, key_kind)
+                items[name] = structure_under(str(key), item, item_kind)
+            except ProblemsError as found:
+                problems += found.problems
+        if problems:
+            raise ProblemsError(problems)
+        return items
+
+    return hook
+
+
 def _roster_pairs(value: object) -> list[tuple[Any, Any, Any]]:
     """Each declaration's place in the input, its id and its body."""
     if isinstance(value, Mapping):
@@ -369,6 +388,7 @@ converter.register_structure_hook(bool, scalars.read_truth)
 converter.register_structure_hook_func(lambda kind: kind is Any, scalars.read_data)
 converter.register_structure_hook_factory(attrs.has, _class_hook)
 converter.register_structure_hook_factory(_of(Sequence), _sequence_hook)
+converter.register_structure_hook_factory(_of(Mapping), _mapping_hook)
 converter.register_structure_hook_factory(_of(Literal), _literal_hook)
 converter.register_structure_hook_factory(_of(Annotated), _annotated_hook)
 converter.register_structure_hook_factory(is_union, _union_hook)

@@ -119,6 +119,9 @@ Door = Annotated[str, Tidy(_door)]
 Content = Annotated[str, Tidy(_content), "The text."]
 Time = Annotated[int | str | datetime, TIME]
 Data = Annotated[Mapping[str, Any], DATA, "Data of your own."]
+Traits = Annotated[
+    Mapping[Label, Unit], "Freely named numbers from 0 to 1. One that is not given is 0.5."
+]
 When = Count | str
 """A tick or a bookmark."""
 

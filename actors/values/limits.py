@@ -14,6 +14,16 @@ NESTING = 64
 CAST = 100_000
 HOLDINGS_PER_WRITE = 250_000
 THINKS_DEPTH = 6
+DEFINITIONS = 2_000
+"""Of each kind, such as rules."""
+CLAUSES = 32
+MATCHES = 200_000
+"""What one character may try, to follow one write."""
+CONCLUSIONS = 10_000
+GROUNDS = 256
+"""For one claim in one mind."""
+PROOF_LINKS = 5_000
+PROOF_DEPTH = 40
 
 
 def is_too_deep() -> str:

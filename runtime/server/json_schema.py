@@ -13,6 +13,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import attrs
 
 from ...actors.definition.behaviours import BEHAVIOURS, Behaviour
+from ...actors.definition.clauses import Clause
 from ...actors.definition.expectations import Expectation, Pattern, Terms
 from ...actors.definition.scenario import Scenario
 from ...actors.operations.base import Operation
@@ -96,7 +97,9 @@ class _Schemas:
         if origin in (Sequence, list):
             return {"type": "array", "items": self.of(arguments[0])}
         if origin in (Mapping, dict):
-            return {"type": "object"}
+            return {"type": "object"} | (
+                {"additionalProperties": it} if (it := self.of(arguments[1])) else {}
+            )
         if kind in _SCALARS:
             return {"type": _SCALARS[kind]}
         return self._reference(
@@ -169,6 +172,8 @@ class Inputs(_Schemas):
                     for name, cls in Condition.TYPES.items()
                 )
             )
+        if kind is Clause:
+            return _any_of(self.of(str | ClaimParts), *map(self.of, Clause.KINDS.values()))
         if kind is Behaviour:
             return self._behaviour()
         if kind in (Step, Beat):

@@ -22,6 +22,7 @@ from evenfall.actors.state.canon import Facts, PublicFacts
 from evenfall.actors.state.claims import Claim, claim_of
 from evenfall.actors.state.clock_state import ClockChange
 from evenfall.actors.state.curves import Curve
+from evenfall.actors.state.definitions import PatternRecord
 from evenfall.actors.state.kept import Kept
 from evenfall.actors.state.log import CLOCK, STAGE, EventRecord, Note
 from evenfall.actors.state.mind_records import MindChange
@@ -35,12 +36,14 @@ from evenfall.runtime.world import engine_of
 
 OWNERS = {CLOCK: ClockChange, STAGE: StageChange, "ada": MindChange}
 CHANGES = [(actor, kind) for actor, union in OWNERS.items() for kind in kinds_in(union)]
-CACHES = {"parsed", "found", "listed", "words", "index", "edit"}
+CACHES = {"parsed", "found", "listed", "words", "index", "edit", "by_term"}
 
 
 def example(kind, numbers):
     """A value of a type, in which no two fields are alike and none is left at its default."""
     origin, parts, number = get_origin(kind), get_args(kind), next(numbers)
+    if kind is PatternRecord and number > 500:  # It contains itself.
+        return PatternRecord(f"word-{number}")
     if origin in (Union, types.UnionType, Annotated):
         return example(parts[0], numbers)
     if origin is Literal:
