@@ -7,8 +7,20 @@ from typing import Any
 from attrs import frozen
 
 from ...actors.rules import history
+from ...actors.state.holding_records import HoldingsFaded
 from ...actors.state.log import CLOCK, STAGE
-from ...actors.state.stage_records import Settings, Tally
+from ...actors.state.mind import Mind
+from ...actors.state.mind_records import (
+    Drawn,
+    Fading,
+    HookState,
+    HookStateEdited,
+    MemoriesFaded,
+    Retired,
+)
+from ...actors.state.mood import Mood
+from ...actors.state.stage_records import Crowded, Curves, Settings, Tally
+from ...actors.state.stamp import Stamp
 from ...actors.state.world_state import WorldState
 from ...actors.values.record import Record
 
@@ -30,13 +42,62 @@ class BeliefDifference:
     b: Mapping[str, Any] | None
 
 
+_TOLERANCE = 1e-9
+_BOOKKEEPING = Settings | Tally | Stamp | Curves | Crowded | Fading | Retired | Drawn
+"""How a story was saved. With settings, two seeds would always part at tick 0."""
+_DRIFT = HoldingsFaded | MemoriesFaded | Mood | HookState | HookStateEdited
+"""One file may spell these out where another works them out, so their effects are compared."""
+_UNTOLD = {"step", "crowd", "way", "via", "made_by", "wording"}
+"""Fields that format 1 lacks, and that follow from the rest."""
+
+
+def _alike(a: Any, b: Any) -> bool:
+    if a == b:
+        return True
+    if isinstance(a, Record) and type(a) is type(b):
+        names = (it for it in a.__struct_fields__ if it not in _UNTOLD)
+        return all(_alike(getattr(a, it), getattr(b, it)) for it in names)
+    if isinstance(a, Mapping) and isinstance(b, Mapping):
+        return a.keys() == b.keys() and all(_alike(a[key], b[key]) for key in a)
+    if isinstance(a, list | tuple) and isinstance(b, list | tuple):
+        return len(a) == len(b) and all(map(_alike, a, b))
+    return isinstance(a, float) and isinstance(b, float) and abs(a - b) <= _TOLERANCE
+
+
 def _history(world: WorldState, actor: str | None) -> Iterator[tuple[int, Any]]:
-    """An actor's changes, or with None the events. Settings are left out, or two seeds would
-    always part at tick 0; and so are counts, which show how writes were grouped."""
+    """An actor's changes, or with None the events."""
     if actor is None:
         return ((event.tick, event) for event in history.events(world))
     changes = history.changes(world, actor, Record)
-    return (pair for pair in changes if not isinstance(pair[1], Settings | Tally))
+    return (pair for pair in changes if not isinstance(pair[1], _BOOKKEEPING | _DRIFT))
+
+
+def _first_unlike(a: WorldState, b: WorldState, actor: str | None, last: int) -> int | None:
+    for pair in zip_longest(_history(a, actor), _history(b, actor)):
+        if (tick := min(side[0] for side in pair if side)) > last:
+            break
+        if not _alike(*pair):
+            return int(tick)
+    return None
+
+
+def _first_drift(a: WorldState, b: WorldState, name: str, last: int) -> int | None:
+    """The first tick at whose end a character's numbers, or its hooks' state, differ."""
+    kinds: Any = Fading | _DRIFT
+    ours, theirs = (list(history.changes(it, name, kinds)) for it in (a, b))
+    if ours == theirs:
+        return None
+    ticks = range(last + 1)
+    for pair in zip(history.minds(a, name, ticks), history.minds(b, name, ticks), strict=True):
+        may_differ = pair[0].mind.fading != pair[1].mind.fading or any(it.changes for it in pair)
+        if may_differ and not _alike(*(_drifting(it.mind) for it in pair)):
+            return pair[0].tick
+    return None
+
+
+def _drifting(mind: Mind) -> list[Any]:
+    saliences = {name: it.salience for name, it in mind.memories.items()}
+    return [list(mind.confidences()), saliences, mind.emotion, mind.state]
 
 
 def _cast(a: WorldState, b: WorldState) -> list[str]:
@@ -45,16 +106,15 @@ def _cast(a: WorldState, b: WorldState) -> list[str]:
 
 def parting(a: WorldState, b: WorldState) -> tuple[int | None, list[str]]:
     """The first tick that both have reached and that went differently, and for whom it did."""
-    last, parted = min(a.clock.tick, b.clock.tick), list[str | None]()
-    for actor in (None, STAGE, CLOCK, *_cast(a, b)):
-        for pair in zip_longest(_history(a, actor), _history(b, actor)):
-            tick = min(side[0] for side in pair if side)
-            if tick > last:
-                break
-            if pair[0] != pair[1]:
-                last, parted = tick, [*parted, actor] if tick == last else [actor]
-                break
-    return last if parted else None, [it for it in parted if it and it not in (STAGE, CLOCK)]
+    last, cast = min(a.clock.tick, b.clock.tick), _cast(a, b)
+    parted: dict[str | None, int] = {}
+    for actor in (None, STAGE, CLOCK, *cast):
+        if (tick := _first_unlike(a, b, actor, last)) is not None:
+            last = parted[actor] = tick
+    for name in cast:
+        if (tick := _first_drift(a, b, name, last)) is not None:
+            last = parted[name] = tick
+    return last if parted else None, [it for it in cast if parted.get(it) == last]
 
 
 def differences(
@@ -62,7 +122,7 @@ def differences(
 ) -> list[Difference]:
     ours, theirs = of(a), of(b)
     pairs = (Difference(name, ours.get(name), theirs.get(name)) for name in {**ours, **theirs})
-    return [it for it in pairs if it.a != it.b]
+    return [it for it in pairs if not _alike(it.a, it.b)]
 
 
 def belief_differences(a: WorldState, b: WorldState) -> list[BeliefDifference]:
@@ -74,13 +134,18 @@ def belief_differences(a: WorldState, b: WorldState) -> list[BeliefDifference]:
             return {
                 it.record.claim.text: {
                     "attitude": it.record.attitude,
-                    "confidence": round(it.confidence, 9),
+                    "confidence": it.confidence,
                     "accessibility": it.record.accessibility,
                 }
                 for it in world.mind(holder).all_holdings()
             }
 
-        found += [BeliefDifference(holder, it.name, it.a, it.b) for it in differences(held, a, b)]
+        for it in differences(held, a, b):
+            sides = (
+                side and side | {"confidence": round(side["confidence"], 9)}
+                for side in (it.a, it.b)
+            )
+            found.append(BeliefDifference(holder, it.name, *sides))
     return sorted(found, key=lambda it: bool(it.a and it.b))
 
 

@@ -1,8 +1,14 @@
 """`evenfall diff`."""
 
+import gzip
+import json
+import shutil
+
 import pytest
 import yaml
+from saves import hooks
 from tales import RUMOUR
+from trials import SAFETY
 
 import evenfall
 
@@ -76,3 +82,40 @@ async def test_what_was_rewound_does_not_count(tmp_path, compared):
                 await world.rewind(1)
                 await world.advance()
     assert compared(tmp_path / "a.db", tmp_path / "b.db")[1]["parted_at"] is None
+
+
+@pytest.mark.parametrize(
+    ("change", "tick"),
+    [
+        ({"memory_forgetting": {"curve": "power", "every": 3}}, 3),
+        ({"emotion_retention": 0.9}, 2),
+        ({"forgetting": {"curve": "power", "every": 9}}, None),
+        ({"forgetting": {"curve": "exponential", "half_life": 1e12}}, None),
+    ],
+    ids=["memories", "emotion", "a curve that never ran", "less than a billionth"],
+)
+def test_fading_is_a_parting_once_it_shows(saved, compared, change, tick):
+    script = [
+        {"at": 1, "memory_commit": {"character": "bo", "type": "world", "content": "Dust"}},
+        {"at": 1, "feel": {"character": "bo", "v": 1}},
+    ]
+    text, found = compared(saved("a.db", script=script), saved("b.db", script=script, **change))
+    assert (found["parted_at"], found["beliefs"]) == (tick, [])
+    assert ("for bo." in text) == bool(tick)
+
+
+def test_fading_that_is_saved_is_like_fading_that_is_worked_out(saved, tmp_path, compared):
+    fading, idle = {"forgetting": {"curve": "power"}}, evenfall.Hooks()
+    idle.forgetting_curve(lambda holding, now: None)
+    evenfall.run(QUIET | fading, tmp_path / "b.db", hooks=idle).close()
+    assert "never part" in compared(saved("a.db", **fading), tmp_path / "b.db")[0]
+
+
+async def test_a_world_of_format_1_is_the_same_story_as_its_replay(tmp_path, compared):
+    folder = SAFETY / "saved" / "format-1"
+    kept = json.loads(gzip.decompress((folder / "answers.json.gz").read_bytes()))
+    async with evenfall.open_world(folder / "mill.yaml", tmp_path / "b.db", hooks=hooks()) as world:
+        for name, params, _ in kept["writes"]:
+            await getattr(world, name)(**params)
+    text, found = compared(shutil.copy(folder / "whole.db", tmp_path), tmp_path / "b.db")
+    assert "never part" in text and not found["same"], text
