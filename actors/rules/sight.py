@@ -26,7 +26,7 @@ def as_seen(world: WorldState, me: Entity) -> Iterator[EventRecord]:
     here = retired.space if retired else world.stage.space_of(me.id)
     for event in world.seen_by(me.id):
         if event.type == "move" and event.source == me.id:
-            here = unpacked(event.payload)["from"]
+            here = None if _ends_a_trip(event) else unpacked(event.payload)["from"]
             yield event
         elif event.type == "move":
             yield _passing(world.stage, me, here, event)
@@ -34,6 +34,12 @@ def as_seen(world: WorldState, me: Entity) -> Iterator[EventRecord]:
             yield event
         else:
             yield replace(event, space=None)
+
+
+def _ends_a_trip(move: EventRecord) -> bool:
+    """Nobody sees it set out, yet it comes by a way. A traveller was in no space until then."""
+    went_by, came_by = move.way or (None, None)
+    return bool(came_by and not went_by and unpacked(move.payload)["to"])
 
 
 def _was_placed_there(character: str, event: EventRecord) -> bool:

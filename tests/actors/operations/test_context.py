@@ -1,9 +1,10 @@
+import random
 import re
 
 import pytest
 import trio
 from hypothesis import given, settings, strategies as st
-from millbrook import CHEST, SACK, TURNS, WELL, each, fields, give, held, op, plain, village
+from millbrook import CHEST, SACK, TURNS, WELL, each, fields, give, held, hooked, op, plain, village
 from support import LONG
 
 
@@ -213,3 +214,203 @@ async def test_rewording_a_fact_does_not_change_what_a_character_witnessed():
     seen = op("witness", claims=["legend"], space="mill")
     unseen = op("commit", facts=[LEGEND | {"content": "The bell was melted down"}])
     assert await adas_view([seen]) == await adas_view([seen, unseen])
+
+
+MAZE = {
+    "spaces": {name: {} for name in ("nook", "attic", "vault", "coast")},
+    "connections": [
+        {"from": "mill", "to": "lane"},
+        {"from": "mill", "to": "nook"},
+        {"from": "lane", "to": "attic"},
+        {"from": "lane", "to": "coast", "traversal_time": 86400},
+        {"from": "mill", "to": "vault", "accessibility": "hidden"},
+        {"from": "attic", "to": "vault", "accessibility": "hidden", "traversal_time": 5},
+    ],
+}
+
+
+def passer(is_thing, n, space):
+    """A thing, or else a character who knows the hidden ways."""
+    made = {"things": [n]} if is_thing else {"characters": {n: {"access": ["hidden"]}}}
+    return [op("ensure", **made), op("move", character=n, to=space)]
+
+
+def leaves_by_the_lane(rng, secret, n):
+    goal = secret.choice(["lane", "attic", "coast"])
+    return [*passer(rng.random() < 0.3, n, "mill"), op("move", character=n, to=goal)]
+
+
+def comes_by_the_lane(rng, secret, n):
+    start = secret.choice(["lane", "attic"])
+    return [*passer(rng.random() < 0.3, n, start), op("move", character=n, to="mill")]
+
+
+def ends_a_trip(rng, secret, n):
+    is_trip = secret.random() < 0.5
+    made = passer(rng.random() < 0.3, n, "coast" if is_trip else "attic")
+    walk = op("move", character=n, to="mill")
+    return [*made, walk, None] if is_trip else [*made, None, walk]
+
+
+def unseen_way(secret, is_thing):
+    return secret.choice([("attic", True), ("lane", True), (None, False), ("vault", is_thing)])
+
+
+def vanishes(rng, secret, n):
+    is_thing = rng.random() < 0.3
+    goal, teleport = unseen_way(secret, is_thing)
+    return [*passer(is_thing, n, "mill"), op("move", character=n, to=goal, teleport=teleport)]
+
+
+def appears(rng, secret, n):
+    is_thing = rng.random() < 0.3
+    start, teleport = unseen_way(secret, is_thing)
+    return [*passer(is_thing, n, start), op("move", character=n, to="mill", teleport=teleport)]
+
+
+def writes_from_afar(rng, secret, n):
+    return [
+        op("move", character="cleo", to=secret.choice(["attic", "vault", None]), teleport=True),
+        op("emit", type="letter", source_entity="cleo", target_entity="ada"),
+        op("tell", speaker="cleo", to="ada", claim=rng.choice([SACK, WELL]), lie=True),
+    ]
+
+
+def learns_and_loses(rng, secret, n):
+    claim = f"{n} code {secret.randrange(99)}"
+    words = " ".join(secret.choices(["rain", "gold", "heron"], k=secret.randint(1, 9)))
+    suppress = op("adjust", holder="ada", claim=claim, accessibility="suppressed")
+    depth, losing = rng.choice(
+        [
+            (3, [op("hide", fact=f"{n}-code", characters=["ada"])]),
+            (1, [op("forget", holder="ada", claim=claim)]),
+            (1, [op("adjust", holder="ada", claim=claim, confidence=0.01), None]),
+            (1, [suppress]),
+            (1, [suppress, op("commit", holdings=[held("ada", f"{n} code none")])]),
+        ]
+    )
+    line = {"id": n, "title": words, "participants": ["ada"]}
+    memory = {"type": "world", "content": words, "claims": [claim], "provenance": [n]}
+    return [
+        op("ensure", things=[n]),
+        op("commit", event=line, facts=[{"id": f"{n}-code", "claim": claim}]),
+        op("witness", claims=[claim], witnesses=["ada", "bram"], depth=depth),
+        op("memory_commit", character="ada", **memory),
+        *losing,
+    ]
+
+
+def lives_on(rng, secret, n):
+    words = " ".join(rng.choices(["rain", "gold", "flour"], k=3))
+    return [
+        op("memory_commit", character="ada", type="world", content=words, id=n),
+        op("move", character="ada", to=rng.choice(["mill", "mill", "nook"])),
+    ]
+
+
+def retires(rng, secret, n):
+    return [
+        op("commit", facts=[{"claim": TURNS, "visibility": "public"}]),
+        op("retire", character="ada"),
+        op(
+            "commit",
+            facts=[{"claim": secret.choice([CHEST, f"not {TURNS}"]), "visibility": "public"}],
+        ),
+        op("emit", type=secret.choice(["dawn", "dusk"])),
+    ]
+
+
+async def views_of_ada(seed, secrets):
+    """`seed` decides what Ada can know, and `secrets` the rest."""
+    rng, secret, views = random.Random(seed), random.Random(secrets), []
+    scenes = [leaves_by_the_lane, comes_by_the_lane, ends_a_trip, vanishes, appears]
+    scenes += [writes_from_afar, learns_and_loses, learns_and_loses, lives_on, lives_on]
+    async with village(**MAZE, forgetting={"forget_below": 0.05}) as world:
+        for n, scene in enumerate([*rng.sample(scenes, len(scenes)), retires]):
+            for step in scene(rng, secret, f"x{n}"):
+                await (world.batch([step]) if step else world.advance())
+            results = [await world.context("ada", max_events=99)]
+            for ranker in ("terms", "bm25"):
+                for read in (world.prompt, world.recall, world.hydrate):
+                    results.append(await read("ada", "rain gold", ranker=ranker))
+            views.append((scene.__name__, [plain(it, ("id", "bookmark")) for it in results]))
+    return views
+
+
+@pytest.mark.parametrize("seed", range(300 if LONG else 8))
+async def test_worlds_that_differ_in_what_she_never_saw_or_has_lost_look_alike_to_her(seed):
+    ours, theirs = await views_of_ada(seed, f"a{seed}"), await views_of_ada(seed, f"b{seed}")
+    for one, other in zip(ours, theirs, strict=True):
+        assert one == other
+
+
+@pytest.mark.parametrize(
+    ("goal", "teleport", "shown"),
+    [
+        ("attic", False, "lane"),
+        ("coast", False, "lane"),
+        ("vault", False, None),
+        ("lane", True, None),
+    ],
+    ids=["a long walk", "a trip", "a hidden way", "a teleport"],
+)
+async def test_a_bystander_sees_the_way_taken_and_not_where_it_ends(goal, teleport, shown):
+    async with village(**MAZE) as world:
+        await world.update("bram", access=["hidden"])
+        await world.move("bram", goal, teleport=teleport)
+        (seen,) = (await world.context("ada")).what_happened
+        assert seen.payload == {"from": "The Mill", "to": shown}
+        assert seen.space == (shown or "The Mill")
+        assert (await world.context("bram")).what_happened[0].payload["to"] == goal
+
+
+async def test_a_letter_from_afar_does_not_say_where_it_was_written_even_to_a_hook():
+    shown = []
+    async with village(hooks=hooked(appraise=lambda me, event: shown.append(event))) as world:
+        await world.emit("letter", source_entity="cleo", target_entity="ada")
+        await world.emit("nod", source_entity="bram", target_entity="ada")
+        assert each((await world.context("ada")).what_happened, "space") == [None, "The Mill"]
+    assert each(shown, "space", "seen_by") == [(None, ["ada", "cleo"]), ("mill", ["ada", "bram"])]
+
+
+async def test_the_retired_hear_no_public_news(world):
+    await world.commit(facts=[{"claim": TURNS, "visibility": "public"}])
+    await world.retire("ada")
+    await world.commit(
+        facts=[{"claim": it, "visibility": "public"} for it in (SACK, f"not {TURNS}")]
+    )
+    assert each((await world.context("ada")).known_facts, "claim") == [TURNS]
+    assert not (await world.holds("ada", SACK)).holds
+
+
+async def test_a_new_name_shows_to_everyone_at_once(world):
+    await world.emit("wave", source_entity="cleo", target_entity="ada")
+    await world.update("cleo", name="The Widow")
+    assert each((await world.context("ada")).what_happened, "source_entity") == ["The Widow"]
+
+
+@pytest.mark.parametrize("together", [True, False], ids=["in a batch", "one by one"])
+async def test_three_appraisals_in_a_tick_get_three_draws_that_a_replay_repeats(db, together):
+    draws, shock = [], op("feel", character="ada", appraisal={"urgency": 1})
+    hooks = hooked(appraise=lambda me, event: draws.append(me.rng.random()))
+    async with village(db, hooks) as world:
+        start = (await world.bookmark()).bookmark
+        for writes in [[shock] * 3] if together else [[shock]] * 3:
+            await world.batch(writes)
+        await world.rewind(start)
+        await world.batch([shock])
+    async with village(db, hooks) as world:
+        await world.batch([shock] * 2)
+    assert len(set(draws)) == 3 and draws[3:] == draws[:3]
+
+
+async def test_a_letter_that_finds_her_on_the_road_does_not_say_where_it_was_written():
+    async with village(**MAZE) as world:
+        await world.move("ada", "coast")
+        await world.emit("letter", source_entity="bram", target_entity="ada")
+        await world.advance()
+        assert each((await world.context("ada")).what_happened, "type", "space") == [
+            ("move", "The Mill"),
+            ("letter", None),
+            ("move", "coast"),
+        ]

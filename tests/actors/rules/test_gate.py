@@ -119,3 +119,30 @@ async def test_the_gate_outlasts_a_restart(db):
         await world.forget("ada", SACK)
     async with village(db) as world:
         assert not await sees(world, "e")
+
+
+async def test_replacing_a_suppressed_claim_leaves_the_gate_closed(seen):
+    await seen.adjust("ada", SACK, accessibility="suppressed")
+    await give(seen, "ada", WELL)
+    assert not await shown(seen, "Burlap")
+    assert not await sees(seen, "e")
+    await give(seen, "ada", SACK)
+    assert await shown(seen, "Burlap")
+
+
+async def test_hiding_a_fact_takes_away_who_thinks_so(world):
+    await world.commit(facts=[{"id": "stash", "claim": SACK}])
+    await world.witness([SACK], space="mill", depth=3)
+    await world.hide("stash", ["ada"])
+    assert not await shown(world, "sack")
+    assert (await world.holds("bram", f"ada thinks {SACK}")).holds
+
+
+async def test_a_captured_line_is_kept_back_with_the_memory_made_from_it(seen):
+    await seen.capture("ada", "dialogue", "Look under the flour")
+    (line,) = each(await seen.events(type="dialogue"), "id")
+    await seen.memory_commit("ada", "episodic", "I told", provenance=[line], claims=[SACK])
+    await seen.adjust("ada", SACK, accessibility="suppressed")
+    assert not await shown(seen, "flour")
+    await seen.adjust("ada", SACK, accessibility="available")
+    assert await shown(seen, "flour")
