@@ -8,6 +8,7 @@ from ..state.holding_records import HoldingEnded, HoldingSet
 from ..state.mind import Mind
 from ..state.mind_editor import MindEditor
 from ..state.mind_records import Fading, MemoryRecord, MindChange
+from ..state.renaming import Renamed
 from ..state.stage import Stage
 from ..state.stage_records import Curves
 from ..values.prose import prose
@@ -60,7 +61,7 @@ def next_loss(mind: Mind, tick: int, changes: Sequence[MindChange] | None = None
     held = mind.holdings
     positions: Iterable[int | None] = range(len(held.records))
     memories: Iterable[MemoryRecord | None] = mind.memories_as_set.values()
-    if changes is not None and not any(isinstance(it, Fading) for it in changes):
+    if changes is not None and not any(isinstance(it, Fading | Renamed) for it in changes):
         positions = (held.position(it.claim.text) for it in changes if isinstance(it, HoldingSet))
         memories = (
             mind.memories_as_set.get(it.id) for it in changes if isinstance(it, MemoryRecord)
