@@ -16,6 +16,8 @@ class Stored(Protocol):
     """A shelf's entries in the file, as they stood at one snapshot."""
 
     since: int
+    until: int
+    """The moment of that snapshot."""
 
     def get(self, key: str) -> Any: ...
 

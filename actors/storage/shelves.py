@@ -19,7 +19,7 @@ class StoredShelf:
     """The rows from the moment `since` up to the end of a lineage."""
 
     def __init__(self, reader: Reader, actor: str, lineage: Lineage, since: int) -> None:
-        self._reader, self._actor, self.since = reader, actor, since
+        self._reader, self._actor, self.since, self.until = reader, actor, since, lineage.last
         self._lineage, self._known = lineage.between(since, lineage.last), dict[str, Any]()
 
     def get(self, key: str) -> Any:
