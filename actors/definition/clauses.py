@@ -13,7 +13,7 @@ from ..values import limits
 from ..values.convert import as_mapping, converter, fields_as_input, picked, unknown_key
 from ..values.errors import Problem, ProblemsError, Within
 from ..values.fields import How, Id, Label, fold
-from .pattern_text import PatternRef, Reader, Who, need_bound
+from ..reasoning.pattern_text import PatternRef, Reader, Who, need_bound
 
 Term = Annotated[Label, "A variable, or an id or a name."]
 Above = Annotated[float | None, "The value must be strictly more than this."]

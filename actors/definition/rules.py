@@ -14,7 +14,7 @@ from ..state.stage import Stage
 from ..values.errors import Problem, ProblemsError, Within, quoted
 from ..values.fields import Attitude, Unit
 from .clauses import IN_THE_MIND, GuardedEntry, bound_by
-from .pattern_text import PatternRef, Reader, need_bound
+from ..reasoning.pattern_text import PatternRef, Reader, need_bound
 
 
 @frozen(kw_only=True)

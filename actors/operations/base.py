@@ -221,3 +221,5 @@ class Call(Struct, frozen=True, gc=False):
     operation: WriteOperation[..., Any]
     request: Any
     actor: str | None = None
+    deed: str | None = None
+    """The event of the action that makes it."""

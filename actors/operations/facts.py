@@ -207,7 +207,7 @@ def reveal(draft: Draft, request: RevealRequest) -> Later[Done]:
         draft.post(
             character,
             take_the_authors_word,
-            [holding_given(fact, Source("revealed", draft.clock.tick))],
+            [holding_given(fact, Source("revealed", draft.clock.tick, draft.deed))],
         )
     return Done
 

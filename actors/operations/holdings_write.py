@@ -82,7 +82,7 @@ class Giving:
         named = event.participants if event else ()
         self.participants = {each.id: each for each in (taking_part(draft, n) for n in named)}
         self.witnessed = Source("witnessed", draft.clock.tick, self.event_id)
-        self._authored = Source("authored", draft.clock.tick, self.event_id)
+        self._authored = Source("authored", draft.clock.tick, self.event_id or draft.deed)
         self._given: dict[str, dict[str, NewHolding]] = {}
         self._claims = defaultdict[str, Consistent](Consistent)
         self._names: dict[tuple[str, str], Claim] = {}
@@ -104,7 +104,7 @@ class Giving:
             source = Source(
                 how=acquired.how,
                 tick=source.tick,
-                event=acquired.event or self.event_id,
+                event=acquired.event or self._authored.event,
                 speaker=speaker,
             )
         if given.id:

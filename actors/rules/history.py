@@ -62,14 +62,14 @@ def changes_to_come(world: WorldState, actor: str, kind: type[T]) -> Iterator[tu
 
 def set_up(world: WorldState, actor: str) -> Sequence[Any]:
     """An actor's changes in the first moment."""
-    return next(world.log.changes(actor))[1]
+    return next(world.log.changes(actor))[2]
 
 
 def _of_kind(
     log: Log, actor: str, kind: Any, mentions: Collection[int] = ()
 ) -> Iterator[tuple[int, Any]]:
     rows = log.changes(actor, mentions)
-    return ((tick, it) for tick, made in rows for it in made if isinstance(it, kind))
+    return ((tick, it) for _, tick, made in rows for it in made if isinstance(it, kind))
 
 
 def versions(world: WorldState, character: str, memory: str) -> list[MemoryRecord]:
@@ -102,6 +102,21 @@ def notes(world: WorldState, kind: type[T]) -> Iterator[tuple[int, T]]:
 def events(world: WorldState, *types: str, newest_first: bool = False) -> Iterator[EventRecord]:
     """All of them, or those of some types."""
     return (it for _, it in world.log.events(EventFilter(types=types), newest_first=newest_first))
+
+
+def moments(world: WorldState, actors: Iterable[str], types: Collection[str], mentions: Collection[int] = ()) -> Iterator[Entry]:
+    """Oldest first, each moment's events of some types and its changes by some actors."""
+    entries: dict[int, Entry] = {}
+
+    def entry(number: int, tick: int) -> Entry:
+        return entries.get(number) or entries.setdefault(number, Entry(NO_HISTORY, number, tick))
+
+    for key, event in world.log.events(EventFilter(types=types)) if types else ():
+        entry(key >> EVENT_BITS, event.tick).logged[event.id] = event
+    for actor in actors:
+        for number, tick, made in world.log.changes(actor, () if actor == STAGE else mentions):
+            entry(number, tick).changed.append((actor, made))
+    return (entries[number] for number in sorted(entries))
 
 
 def firings(world: WorldState) -> list[tuple[str, int]]:

@@ -1,4 +1,4 @@
-"""A scenario's rules, as history stores them. A file is read without its scenario."""
+"""A scenario's rules, goals, actions and arcs, as they are saved. A file is read without it."""
 
 from __future__ import annotations
 
@@ -28,6 +28,7 @@ ClauseKind = Literal[
     "tick",
     "chance",
 ]
+HappeningKind = Literal["tell", "learns", "loses", "notices", "event", "phase"]
 
 
 class PatternRecord(Record, frozen=True):
@@ -84,6 +85,92 @@ class RuleRecord(Guarded, frozen=True):
     salience: float | None
 
 
+class GoalRecord(Guarded, frozen=True):
+    """One with no pattern goes to prompts alone."""
+
+    pattern: PatternRecord | None
+    is_want: bool
+    weight: float
+    text: str | None
+    indirect: bool
+
+
+class Shape(Record, frozen=True):
+    """Something that may happen: what a reaction waits for, or a step of an arc.
+
+    `by`, `to` and `space` are variables or ids. `name` is a type of event, a phase or a thing.
+    """
+
+    kind: HappeningKind
+    text: str
+    pattern: PatternRecord | None = None
+    name: str | None = None
+    by: str | None = None
+    to: str | None = None
+    space: str | None = None
+    lie: bool | None = None
+    believed: bool | None = None
+    canon: bool | None = None
+    because: int | None = None
+    """The place of an earlier step, from 0."""
+
+
+class ReasonRecord(Record, frozen=True):
+    """`factor` is a trait, a mood or a relationship, whose value multiplies the weight."""
+
+    weight: float
+    text: str
+    if_: tuple[ClauseRecord, ...]
+    factor: ClauseRecord | None
+
+
+class Effect(Record, frozen=True):
+    """What an action is to bring about: that a claim is so, or that some come to think it."""
+
+    pattern: PatternRecord
+    is_so: bool = False
+    thinkers: tuple[str, ...] = ()
+    space: str | None = None
+    """All who are in it come to think so."""
+    is_told: bool = False
+    """Whether the actor says it, and so may be lying."""
+    is_lie: bool = False
+
+
+class Template(Record, frozen=True):
+    """A write whose `params`, in JSON, have variables."""
+
+    operation: str
+    params: str
+
+
+class ActionRecord(Guarded, frozen=True):
+    upon: Shape | None
+    do: tuple[Template, ...]
+    requires: tuple[PatternRecord, ...]
+    otherwise: tuple[Template, ...]
+    weight: float
+    reasons: tuple[ReasonRecord, ...]
+    effects: tuple[Effect, ...]
+    movers: tuple[str, ...]
+    """The variables and ids that its writes move."""
+    cooldown: int
+    once: bool
+    variables: tuple[str, ...]
+    per: tuple[str, ...]
+    target: str | None
+    private: bool
+    text: str | None
+
+
+class ArcRecord(Record, frozen=True):
+    id: str
+    steps: tuple[Shape, ...]
+    unless: tuple[Shape, ...]
+    within: int | None
+    text: str | None
+
+
 class Definitions(KeptByStage, frozen=True, tag="definitions"):
     """A scenario that has none of these has no such record, and pays nothing for them."""
 
@@ -91,6 +178,10 @@ class Definitions(KeptByStage, frozen=True, tag="definitions"):
     rules: tuple[RuleRecord, ...] = ()
     keeps_words: bool = False
     """Whether anything asks what a character has heard or told."""
+    goals: tuple[GoalRecord, ...] = ()
+    actions: tuple[ActionRecord, ...] = ()
+    arcs: tuple[ArcRecord, ...] = ()
+    whim: float = 0.2
 
     def is_gone(self) -> bool:
         return self == Definitions()

@@ -85,6 +85,8 @@ class Draft(WorldState):
         self._stamped = self._placed = 0
         self.acting: str | None = None
         """The character whose act this is, if it is one."""
+        self.deed: str | None = None
+        """The event of the action whose write this is, if it is one."""
         self.answers: dict[str, Callable[[], object]] = {}
         """The results to store with the entry's attempts, once the characters have answered."""
         self.problems: list[Problem] | None = None
@@ -208,6 +210,7 @@ class Draft(WorldState):
             time_ms=time_ms,
             seen=seen,
             step=self.step,
+            cause=self.deed,
             **details,
         )
         return event

@@ -26,6 +26,8 @@ class Source(Record, frozen=True):
     rule: str | None = None
     proof: int | None = None
     """A checksum of a conclusion's premises, by which they are found again."""
+    thing: StoredId | None = None
+    """One that was noticed. `event` is then the action that last moved it."""
 
 
 class GivenFact(Record, frozen=True):

@@ -26,6 +26,8 @@ class Told(Record, frozen=True):
     held_as: Claim | None = None
     """What the speaker held, if it said something else."""
     mutated: bool = False
+    goal: str | None = None
+    """The goal that saying it served best."""
 
 
 class Captured(Record, frozen=True):
@@ -94,6 +96,10 @@ class EventRecord(Record, frozen=True):
     crowd: Crowd | None = None
     way: tuple[StoredId | None, StoredId | None] | None = None
     """For a move, the space next to each end: where it was seen to go, and to come from."""
+    deed: Deed | None = None
+    """Set if it is an action's own event."""
+    cause: str | None = None
+    """The event of the action whose write logged it."""
 
 
 class Fired(Tagged, frozen=True, tag="fired"):
@@ -155,6 +161,10 @@ class EventFilter(NamedTuple):
         )
 
 
+Row = tuple[int, int, Sequence[Any]]
+"""A moment's number and tick, and one actor's changes in it."""
+
+
 class Log(Protocol):
     """The history that leads to one moment."""
 
@@ -172,8 +182,8 @@ class Log(Protocol):
 
     def changes(
         self, actor: str, mentions: Collection[int] = ()
-    ) -> Iterator[tuple[int, Sequence[Any]]]:
-        """An actor's changes with their ticks, oldest first: all, or those with such `mentions`."""
+    ) -> Iterator[Row]:
+        """An actor's changes, oldest first: all, or those with such `mentions`."""
 
     def mentions(self, actor: str, mention: int) -> bool: ...
 
@@ -263,9 +273,9 @@ class Entry(Struct):
 
     def changes(
         self, actor: str, mentions: Collection[int] = ()
-    ) -> Iterator[tuple[int, Sequence[Any]]]:
+    ) -> Iterator[Row]:
         yield from self.base.changes(actor, mentions)
-        yield from ((self.tick, changes) for name, changes in self.changed if name == actor)
+        yield from ((self.number, self.tick, changes) for name, changes in self.changed if name == actor)
 
     def mentions(self, actor: str, mention: int) -> bool:
         own = (mentions_in(changes) for name, changes in self.changed if name == actor)

@@ -13,6 +13,7 @@ from ..values.prose import packed, unpacked
 from .lineage import Lineage
 from .reader import Reader
 from .saved_log import SavedLog
+from ..state.log import Row
 
 
 def saved_log_of(reader: Reader, lineage: Lineage) -> Log:
@@ -74,9 +75,9 @@ class _Reworded:
 
     def changes(
         self, actor: str, mentions: Collection[int] = ()
-    ) -> Iterator[tuple[int, Sequence[Any]]]:
-        for tick, changes in self._log.changes(self._then(actor)):
-            yield tick, list(map(self._renamed.applied_to, changes))
+    ) -> Iterator[Row]:
+        for number, tick, changes in self._log.changes(self._then(actor)):
+            yield number, tick, list(map(self._renamed.applied_to, changes))
 
     def mentions(self, actor: str, mention: int) -> bool:
         return self._log.mentions(self._then(actor), mention)
@@ -112,7 +113,7 @@ class _Joined:
 
     def changes(
         self, actor: str, mentions: Collection[int] = ()
-    ) -> Iterator[tuple[int, Sequence[Any]]]:
+    ) -> Iterator[Row]:
         return chain(self._before.changes(actor), self._since.changes(actor, mentions))
 
     def mentions(self, actor: str, mention: int) -> bool:

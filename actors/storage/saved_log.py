@@ -15,6 +15,7 @@ from .crowds import crowd_of
 from .indexes import heard_in, of_session, placed_at
 from .lineage import Lineage
 from .reader import Reader
+from ..state.log import Row
 
 _KEY = itemgetter(0)
 _MOST_TYPES = 100
@@ -132,7 +133,7 @@ class SavedLog:
 
     def changes(
         self, actor: str, mentions: Collection[int] = ()
-    ) -> Iterator[tuple[int, Sequence[Any]]]:
+    ) -> Iterator[Row]:
         reader, decode = self._reader, self._decoder.changes(actor)
         query = "SELECT moment AS place, tick, body FROM {} CROSS JOIN moments ON number = moment"
         rows: Iterable[Any] = reader.scan(
@@ -145,8 +146,8 @@ class SavedLog:
                 for it in mentions
             )
             rows = (next(same) for _, same in groupby(heapq.merge(*each), _KEY))
-        for _, tick, body in rows:
-            yield tick, reader.decoded(decode, body)
+        for number, tick, body in rows:
+            yield number, tick, reader.decoded(decode, body)
 
     def mentions(self, actor: str, mention: int) -> bool:
         query = "SELECT moment AS place FROM mentions WHERE mention = ? AND actor = ?"

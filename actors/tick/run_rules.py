@@ -31,7 +31,7 @@ def goes_alone(draft: Draft, call: Call, together: bool) -> bool:
 
 
 def play_one(draft: Draft, call: Call) -> Later[Any]:
-    draft.acting = call.actor
+    draft.acting, draft.deed = call.actor, call.deed
     draft.step += 1
     request, rule = call.request, call.operation.rule
     if request.based_on is None and not request.attempt_keys(draft):

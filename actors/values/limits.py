@@ -22,6 +22,8 @@ MATCHES = 200_000
 CONCLUSIONS = 10_000
 GROUNDS = 256
 """For one claim in one mind."""
+OPTIONS = 10_000
+"""Of one character at a time."""
 PROOF_LINKS = 5_000
 PROOF_DEPTH = 40
 

@@ -21,3 +21,7 @@ def uniforms(
 
 def generator(seed: int, tick: int, character: str, purpose: str) -> random.Random:
     return random.Random(int.from_bytes(key(seed, tick, character, purpose)[:16]))
+
+
+def uniform(seed: int, tick: int, character: str, purpose: str) -> float:
+    return (int.from_bytes(key(seed, tick, character, purpose)[:8]) >> 11) / 2**53

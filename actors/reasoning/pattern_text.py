@@ -3,16 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import Annotated
 
-from ..operations.base import once_each
-from ..reasoning.patterns import ME, VARIABLE, is_variable
-from ..state.claim_text import (
-    deeper,
-    id_in_text,
-    object_in_text,
-    parse_claim,
-    predicate_named,
-    statement,
-)
+from .patterns import ME, VARIABLE, is_variable
+from ..state.claim_text import deeper, id_in_text, object_in_text, parse_claim, predicate_named, statement
 from ..state.claims import THINKS, Claim
 from ..state.definitions import PatternRecord
 from ..state.stage import Stage
@@ -84,7 +76,7 @@ class Reader:
                         if any_kind
                         else stage.character(name).id
                     )
-        return once_each(found)
+        return tuple(dict.fromkeys(found))
 
     def pattern(self, given: PatternRef) -> PatternRecord:
         text = given if isinstance(given, str) else self._text(given)
@@ -125,7 +117,7 @@ class Reader:
                 predicate=THINKS,
                 positive=positive,
                 single=inner.single,
-                variables=once_each((*own, *inner.variables)),
+                variables=tuple(dict.fromkeys((*own, *inner.variables))),
                 inner=inner,
             )
         predicate, text = predicate_named(self.stage, rest[0], rest[1:2]), " ".join(rest[1:])
@@ -145,7 +137,7 @@ class Reader:
             object=text or None,
             positive=positive,
             single=predicate.single,
-            variables=once_each(own),
+            variables=tuple(dict.fromkeys(own)),
         )
 
 

@@ -1,0 +1,134 @@
+"""A character as its goals and actions read it: its own mind, and what is in front of it."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from ..reasoning.clauses import TESTS, Match
+from ..values import random_draws
+
+
+class Chooser(Knower):
+    def __init__(self, me: str, mind: Mind, stage: Stage, clock: ClockState) -> None:
+        super().__init__(me, mind.at(clock.tick), stage)
+        self.clock, self.entity, self.space = clock, stage.entities[me], stage.space_of(me)
+        self.definitions = stage.definitions or Definitions()
+        self.occasion = ""
+        """What it is deciding, which keys the draws of `chance` clauses."""
+
+    @cached_property
+    def company(self) -> list[str]:
+        return [it for it in self.stage.occupants(self.space) if it != self.me]
+
+    def is_with(self, other: object) -> bool:
+        return other != self.me and other in self.stage.present.get(self.space or "", NOBODY)
+
+    def draw(self, purpose: str) -> float:
+        return random_draws.uniform(self.stage.settings.seed, self.clock.tick, self.me, purpose)
+
+    def whim(self, purpose: str) -> float:
+        whim = self.definitions.whim
+        return 1 + whim * (2 * self.draw(purpose) - 1) if whim else 1.0
+
+    @property
+    def cost_of_a_lie(self) -> float:
+        return 10 * self.entity.trait("honesty")
+
+    def last_word(self, is_heard: bool, other: str, claim: Claim) -> LastWord | None:
+        """On a claim's matter."""
+        words = self.words(is_heard, other, claim)
+        return next((it for it in words if it.claim == claim or it.claim.conflicts(claim)), None)
+
+    def has_told(self, other: str, claim: Claim) -> bool:
+        return (word := self.last_word(False, other, claim)) is not None and word.claim == claim
+
+    def takes_to_think(self, other: str, claim: Claim) -> bool:
+        """It holds that the other thinks so, or that was the last word between them."""
+        both = filter(None, (self.last_word(True, other, claim), self.last_word(False, other, claim)))
+        last = max(both, key=_place, default=None)
+        return (last is not None and last.claim == claim) or self.exactly(claim.thought_by(other)) is not None
+
+    def thoughts_of(self, other: str) -> list[Claim]:
+        """All that it takes another to think."""
+        said = (it.claim for is_heard in (True, False) for it in self.words(is_heard, other))
+        own = (*self.own_claims(f"{THINKS} {other}"), *(it.claim for it in self.public.all()))
+        held = (it.inner for it in own if it.inner and it.subject == other and it.positive)
+        return [it for it in {*said, *held} if self.takes_to_think(other, it)]
+
+    def takes_as_so(self, claim: Claim) -> bool:
+        if claim.inner and claim.positive:
+            return self.takes_to_think(claim.subject, claim.inner)
+        return self.holding(claim) is not None
+
+    def would_lie(self, claim: Claim) -> bool:
+        return self.holding(claim) is None and not may_deny(self.stage, self.me, self.mind, claim)
+
+    def value_of(self, clause: ClauseRecord, binding: Binding) -> float:
+        """Of a trait, a mood or a relationship."""
+        name = clause.name or ""
+        if clause.kind == "trait":
+            return self.entity.trait(name)
+        if clause.kind == "mood":
+            return float(getattr(felt_by(self.entity, self.mind), name, 0))
+        other = binding.get(clause.term or "", clause.term)
+        unmet = RelationshipRecord(toward=other, order=0, trust=self.stage.settings.default_trust)
+        return float(getattr(self.mind.relationships.get(other, unmet), name))
+
+
+def _place(word: LastWord) -> int:
+    """A telling's id is always generated, and so gives its place in the log."""
+    assert word.source and word.source.event
+    return int(word.source.event.rpartition(".")[2])
+
+
+def may_deny(stage: Stage, name: str, mind: Mind, denial: Claim) -> bool:
+    """One in a `firsthand` place knows what it never did."""
+    if denial.positive or not is_firsthand(stage, name, denial):
+        return False
+    claim = denial.negated()
+    return not (mind.holding(claim) or claim.text in mind.hidden or within_reach(stage, mind, claim))
+
+
+def _when(is_true: bool, binding: Binding) -> Iterable[Match]:
+    return [(binding, None)] if is_true else ()
+
+
+def _with(clause: ClauseRecord, me: Chooser, binding: Binding) -> Iterable[Match]:
+    if (other := binding.get(clause.term or "")) is not None:
+        return _when(me.is_with(other), binding)
+    me.spend(len(me.company))
+    return each_of(clause, binding, me.company)
+
+
+def _sees(clause: ClauseRecord, me: Chooser, binding: Binding) -> Iterable[Match]:
+    lying = (it.thing for it in in_view(me.stage, me.me, me.mind) if it.carrier is None)
+    return each_of(clause, binding, lying)
+
+
+def _relationship(clause: ClauseRecord, me: Chooser, binding: Binding) -> Iterable[Match]:
+    known, term = me.mind.relationships, clause.term or ""
+    other = binding.get(term) if is_variable(term) else term
+    some = me.mind.oldest_relationships() if other is None else [known[other]] if other in known else []
+    me.spend(len(some))
+    fitting = (it for it in some if clause.label in (None, it.type) and is_between(clause, getattr(it, clause.name or "")))
+    return each_of(clause, binding, (it.toward for it in fitting))
+
+
+def _mood(clause: ClauseRecord, me: Chooser, binding: Binding) -> Iterable[Match]:
+    return _when(me.entity.type == "persona" and is_between(clause, me.value_of(clause, binding)), binding)
+
+
+def _chance(clause: ClauseRecord, me: Chooser, binding: Binding) -> Iterable[Match]:
+    return _when(me.draw(f"chance {me.occasion} {clause.text}") < (clause.below or 0), binding)
+
+
+TESTS.update({
+    "with": _with,
+    "in": lambda clause, me, binding: each_of(clause, binding, filter(None, [me.space])),
+    "sees": _sees,
+    "carries": lambda clause, me, binding: each_of(clause, binding, carried_by(me.stage, me.me)),
+    "relationship": _relationship,
+    "mood": _mood,
+    "phase": lambda clause, me, binding: _when(me.clock.phase == clause.name, binding),
+    "tick": lambda clause, me, binding: _when(is_between(clause, me.clock.tick), binding),
+    "chance": _chance,
+})
