@@ -22,7 +22,9 @@ Start = Callable[[Callable[[], Awaitable[None]], str], None]
 
 
 def closed() -> StorageError:
-    return StorageError("the world is closed.")
+    error = StorageError("the world is closed.")
+    error.is_closed = True
+    return error
 
 
 class Parking:

@@ -10,7 +10,7 @@ import trio
 
 from ..actors.clock import Clock, Subscriber
 from ..actors.definition.scenario import Scenario
-from ..actors.mailbox import Pace, closed
+from ..actors.mailbox import Pace
 from ..actors.operations.base import Awaits, Call, ReadOperation, WriteOperation
 from ..actors.operations.table import Reads, Writes
 from ..actors.persistence import Persistence
@@ -18,7 +18,7 @@ from ..actors.registry import Registry
 from ..actors.storage.writer import Durability
 from ..actors.tick.notices import KINDS, AnyNotice, Backlog, Notice, NoticeKind
 from ..actors.values.convert import convert_field
-from ..actors.values.errors import StaleError
+from ..actors.values.errors import StaleError, StorageError
 from .checked_path import PathLike, checked_path
 from .engine import Engine
 from .fork_live import fork_file
@@ -142,7 +142,9 @@ def as_itself() -> Iterator[None]:
         yield
     except BaseExceptionGroup as group:
         # An actor that Ctrl-C stops tells whoever waits for it that the world is closed.
-        causes = [it for it in group.exceptions if it.args != closed().args] or group.exceptions[:1]
+        causes = [
+            it for it in group.exceptions if not (isinstance(it, StorageError) and it.is_closed)
+        ] or group.exceptions[:1]
         if len(causes) > 1:
             raise
         failure = causes[0]

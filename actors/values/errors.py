@@ -21,6 +21,8 @@ class EvenfallError(Exception):
     """What that name should have been, such as `character`."""
     suggestion: str | None = None
     """The word that was probably meant."""
+    faults: tuple[str, ...] = ()
+    """The parts of a message that names several faults."""
 
 
 class InvalidError(EvenfallError):
@@ -69,6 +71,8 @@ class StorageError(EvenfallError):
     """The file cannot be opened, read or written."""
 
     kind = "storage"
+    is_closed = False
+    """Whether all that is wrong is that the world has closed."""
 
 
 BY_KIND = {cls.kind: cls for cls in EvenfallError.__subclasses__()}
@@ -130,8 +134,10 @@ def summed_up(problems: Sequence[Problem], lines: Sequence[str], most: int = 50)
     kinds = {problem.kind for problem in problems}
     kind = "too_large" if "too_large" in kinds else kinds.pop() if len(kinds) == 1 else "invalid"
     more = [f"… and {len(lines) - most} more."] if len(lines) > most else []
-    text = "\n".join([*lines[:most], *more])
-    return reworded(problems[0]._replace(kind=kind), text)
+    faults = (*lines[:most], *more)
+    error = reworded(problems[0]._replace(kind=kind), "\n".join(faults))
+    error.faults = faults
+    return error
 
 
 def reworded(fault: EvenfallError | Problem, text: str) -> EvenfallError:

@@ -6,7 +6,7 @@ Text at the end of an `Annotated` describes the field, for editors' hints and Op
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from types import UnionType
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
@@ -117,7 +117,7 @@ Label = Annotated[str, Tidy(label)]
 Door = Annotated[str, Tidy(_door)]
 """A connection's `accessibility`, or a word in a character's `access`."""
 Content = Annotated[str, Tidy(_content), "The text."]
-Time = Annotated[int | str | datetime, TIME]
+Time = Annotated[int | str | datetime | date, TIME]
 Data = Annotated[Mapping[str, Any], DATA, "Data of your own."]
 Traits = Annotated[
     Mapping[Label, Unit], "Freely named numbers from 0 to 1. One that is not given is 0.5."

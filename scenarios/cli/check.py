@@ -52,9 +52,8 @@ def check(
             with running_hooks():
                 story = load_scenario(path, settings=pairs)
         except EvenfallError as error:
-            checked.append(
-                _Checked(path=path, ok=False, name=None, errors=str(error).split("\n"), warnings=[])
-            )
+            errors = list(error.faults or [str(error)])
+            checked.append(_Checked(path=path, ok=False, name=None, errors=errors, warnings=[]))
         else:
             checked.append(
                 _Checked(
