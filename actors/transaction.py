@@ -25,6 +25,7 @@ from .state.mind_editor import MindEditor
 from .state.stage_records import Curves
 from .state.stamp import Stamp
 from .state.viewpoint import Post
+from .state.weights import weight_repeated
 from .tick.edits import change_curves
 from .tick.hook_world import PhaseWorld
 from .tick.reconsider import reconsider
@@ -34,6 +35,7 @@ from .tick.triggers import Triggers, touched
 from .tick.wakes import Wakes
 from .values import random_draws
 from .values.errors import EvenfallError, RefusedError, StorageError, placed, reworded
+from .values.limits import WRITE_BYTES
 from .values.times import LAST_MS
 
 T = TypeVar("T")
@@ -130,7 +132,8 @@ class Transaction:
         condition = msgspec.json.encode(trigger.condition.as_input()).decode()
         self.draft.entry.noted.append(Fired(trigger.id, phase, condition))
         change = await self.run(enter_phase, phase, trigger.id) if phase else None
-        await self._steps([("trigger", trigger.id, step) for step in trigger.then])
+        with self.draft.as_one_write():
+            await self._steps([("trigger", trigger.id, step) for step in trigger.then])
         if change and hook_of(self.draft.hooks, "on_phase"):
             await self._on_phase(change)
 
@@ -237,7 +240,8 @@ class Transaction:
         if isinstance(call.request, BatchRequest):
             if first := repeated(draft, call):
                 return first
-            items = await self._batch(call.request)
+            with draft.as_one_write():
+                items = await self._batch(call.request)
             remember(draft, call, items)
             return items
         answer: Later[Any] = await self.run(play_one, call)
@@ -247,7 +251,7 @@ class Transaction:
 
     async def _batch(self, request: BatchRequest) -> Later[BatchResult]:
         def on_error(index: int, error: EvenfallError) -> None:
-            if request.atomic or isinstance(error, StorageError):
+            if request.atomic or isinstance(error, StorageError) or self.draft.spent > WRITE_BYTES:
                 raise item_failed(index, error)
 
         calls = [Call(it.step.operation, it.step.request) for it in request.ops if it.step]
@@ -282,6 +286,8 @@ class Transaction:
         draft, minds = self.draft, {}
         for name, editor in self.registry.paced(answers):
             if editor.changes:
+                if draft.is_joined:
+                    draft.spend(sum(map(weight_repeated, editor.changes)))
                 minds[name] = editor.mind
                 draft.entry.changed.append((name, editor.changes))
                 if editor.mind.holding_fader or editor.mind.memory_fader:

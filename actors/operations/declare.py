@@ -24,6 +24,7 @@ from ..state.stage_records import (
     PredicateRecord,
     SpaceType,
 )
+from ..state.weights import weight_of_prose
 from ..values import limits
 from ..values.convert import as_input
 from ..values.errors import ConflictError, InvalidError, ProblemsError, Within, quoted
@@ -41,7 +42,7 @@ from ..values.fields import (
     entries,
     roster,
 )
-from ..values.prose import Prose, packed
+from ..values.prose import Prose, json_prose, packed
 from .base import Later, Write, once_each
 from .move import need_room
 from .references import References
@@ -216,12 +217,13 @@ def ensure(draft: Draft, request: EnsureRequest) -> Later[EnsureResult]:
     if references.problems:
         raise ProblemsError(references.problems).error()
     for order, trigger in enumerate(new.values(), len(triggers)):
-        draft.for_clock.append(TriggerRecord(trigger.id, order, definition_of(trigger)))
+        draft.spend(weight_of_prose(definition := definition_of(trigger)))
+        draft.for_clock.append(TriggerRecord(trigger.id, order, definition))
     return lambda: EnsureResult([*created, *new])
 
 
 def definition_of(trigger: Trigger) -> Prose:
-    return Prose(msgspec.json.encode(as_input(trigger)).decode())
+    return json_prose(msgspec.json.encode(as_input(trigger)))
 
 
 def declare(draft: Draft, given: EnsureRequest, *, late: bool = False) -> list[str]:

@@ -1,6 +1,6 @@
 """World events of the story's own naming."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Annotated, Any
 
 from attrs import asdict, field, frozen
@@ -9,8 +9,10 @@ from ..rules.emotion import Appraisal
 from ..state.draft import Draft
 from ..state.hooks import hook_of
 from ..state.stage_records import CHARACTERS
+from ..state.weights import weight_of_prose
 from ..values.fields import Data, EntityRef, SpaceRef, entry
 from ..values.prose import packed
+from ..values.sizes import RECORD, VALUE, size_of_all
 from .base import Later, Write
 from .events import Event, EventType, event_of, taking_part
 from .feel import appraise
@@ -48,9 +50,12 @@ def emit(draft: Draft, request: EmitRequest) -> Later[Event]:
     else:
         space = source and stage.space_of(source)
     principals = {name for name in ends if name and stage.entities[name].type in CHARACTERS}
-    named: Iterable[str] = principals
+    named: Collection[str] = principals
     if not (request.private or space or source or target):
-        named = (each.id for each in stage.cast() if not each.retired)
+        named = [each.id for each in stage.cast() if not each.retired]
+    payload = packed(request.payload)
+    present = stage.present.get(space, ()) if space and not request.private else ()
+    draft.spend(RECORD + weight_of_prose(payload) + size_of_all(named) + VALUE * len(present))
     seen, crowd = draft.audience(named, None if request.private else space)
     event = draft.record(
         request.type,
@@ -59,7 +64,7 @@ def emit(draft: Draft, request: EmitRequest) -> Later[Event]:
         space=space,
         source=source,
         target=target,
-        payload=packed(request.payload),
+        payload=payload,
         appraisal=None if request.appraisal is None else asdict(request.appraisal),
         private=request.private,
     )
@@ -69,5 +74,6 @@ def emit(draft: Draft, request: EmitRequest) -> Later[Event]:
     if request.appraisal or hook_of(draft.hooks, "appraise"):
         for name in [target] if target else [it for it in seen if it != source]:
             if stage.entities[name].type == "persona":
+                draft.spend(RECORD)
                 appraise(draft, stage.entities[name], event)
     return lambda: event_of(event)

@@ -11,6 +11,7 @@ from ..state.log import Captured, EventFilter, EventRecord
 from ..state.mind_records import SessionRecord
 from ..state.stage_records import CHARACTERS, Entity
 from ..state.viewpoint import record_change
+from ..state.weights import weight_of_prose
 from ..state.world_state import WorldState
 from ..values.errors import InvalidError, NotFoundError, RefusedError, quoted
 from ..values.fields import (
@@ -28,6 +29,7 @@ from ..values.fields import (
     spellings,
 )
 from ..values.prose import Prose, packed, text_of, unpacked
+from ..values.sizes import RECORD, size_of
 from ..values.times import to_iso, to_ms
 from .base import Later, Listing, Page, Write, cursor_at, once_each, start_of
 
@@ -235,6 +237,7 @@ def capture(draft: Draft, request: CaptureRequest) -> Later[Event]:
         metadata=packed(request.metadata),
         idempotency_key=request.idempotency_key,
     )
+    draft.spend(RECORD + size_of(request.content) + weight_of_prose(how.metadata))
     event = draft.record(
         request.type,
         {character: ()},

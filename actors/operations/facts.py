@@ -32,6 +32,7 @@ from ..values.fields import (
     nfc,
 )
 from ..values.prose import prose, text_of
+from ..values.sizes import RECORD
 from .base import Done, Later, Listing, Page, Write, once_each, paged
 from .holdings_read import holders_of
 
@@ -147,6 +148,7 @@ def _end(draft: Draft, fact: FactRecord, heir: FactRecord | None = None) -> None
     still_public = heir and heir.claim == fact.claim and heir.visibility == "public"
     if fact.visibility == "public" and not still_public:
         for character in draft.stage.cast():
+            draft.spend(RECORD + fact.claim.size)
             draft.post(character.id, keep_public, fact)
     if heir is None or heir.id != fact.id:
         matters = fact.named or fact.visibility == "secret"
@@ -201,6 +203,7 @@ def reveal(draft: Draft, request: RevealRequest) -> Later[Done]:
             f"the fact {quoted(fact.id)} has ended. `commit` can give it as a belief."
         )
     characters = once_each(draft.stage.active(name).id for name in request.characters)
+    draft.spend(len(characters) * (RECORD + fact.claim.size))
     if (widened := _joined(fact, characters)) != fact:
         draft.change(widened)
     for character in characters:

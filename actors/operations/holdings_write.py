@@ -15,6 +15,7 @@ from ..state.draft import Draft
 from ..state.holding_records import ForgetStatus, HoldingEnded, HoldingSet, LiveHolding, Source
 from ..state.stage_records import CHARACTERS
 from ..state.viewpoint import record_change
+from ..state.weights import weight_of_prose
 from ..values import limits
 from ..values.errors import ConflictError, InvalidError, NotFoundError, did_you_mean, quoted
 from ..values.fields import (
@@ -35,6 +36,7 @@ from ..values.fields import (
     entry,
 )
 from ..values.prose import packed, prose
+from ..values.sizes import RECORD, size_of_all
 from .base import Done, Later, Write, once_each
 from .events import EventType, taking_part
 from .facts import FactEntry, establish, holding_given
@@ -138,6 +140,7 @@ class Giving:
     def give(self, holder: str, new: NewHolding) -> None:
         self._count += 1
         limits.at_most(limits.HOLDINGS_PER_WRITE, self._count, "holdings in one write", "Split it.")
+        self.draft.spend(RECORD + new.claim.size)
         claim, news = new.claim, self._given.setdefault(holder, {})
         if wording := wording_of(self.draft.stage, claim):
             new = replace(new, wording=wording)
@@ -158,14 +161,17 @@ class Giving:
             draft.post(holder, take_the_authors_word, list(news.values()), topics)
         if event:
             cast = (name for name, each in self.participants.items() if each.type in CHARACTERS)
+            seen = sorted({*cast, *witnesses})
+            provenance = packed(event.provenance)
+            draft.spend(RECORD + size_of_all(seen) + weight_of_prose(provenance))
             draft.record(
                 event.type,
-                {name: tuple(self._given.get(name, ())) for name in sorted({*cast, *witnesses})},
+                {name: tuple(self._given.get(name, ())) for name in seen},
                 event.id,
                 space=draft.stage.space(event.space).id if event.space else space,
                 participants=tuple(self.participants),
                 content=prose(event.title),
-                provenance=packed(event.provenance),
+                provenance=provenance,
             )
 
 
@@ -283,6 +289,7 @@ def witness(draft: Draft, request: WitnessRequest) -> Later[WitnessResult]:
 
 def _held(draft: Draft, holder: str, given: ClaimRef) -> LiveHolding:
     claim = draft.claim(given)
+    draft.spend(RECORD + claim.size)
     mind = draft.mind_on(holder, claim.topic)
     live = mind.holding(claim)
     if live is None:

@@ -27,6 +27,7 @@ from ..values.fields import (
     nfc,
 )
 from ..values.prose import Prose, prose, text_of
+from ..values.sizes import RECORD, size_of, size_of_all
 from ..values.times import to_iso, to_ms
 from .base import Later, Listing, Page, Write, once_each, paged
 
@@ -101,6 +102,8 @@ def _provenance(draft: Draft, character: str, events: Sequence[str]) -> tuple[st
 
 
 def _keep(draft: Draft, character: str, memory: MemoryRecord) -> Later[Memory]:
+    listed = (*memory.tags, *memory.provenance, *memory.claims)
+    draft.spend(RECORD + size_of(memory.content.text) + size_of_all(listed))
     draft.post(character, record_change, memory)
     return lambda: memory_of(character, memory)
 

@@ -23,6 +23,7 @@ from ..state.viewpoint import Consult, Post
 from ..values.convert import INTERNAL
 from ..values.errors import InvalidError, RefusedError, quoted
 from ..values.fields import CharacterRef, ClaimRef, Unit
+from ..values.sizes import RECORD
 from .base import Later, Write, once_each
 from .relationships import interact, relationship_toward
 
@@ -115,6 +116,8 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
         if definitions and definitions.weighing == "evidence":
             grounds = passed_on(stage, speaker, mind, held)
 
+    # Each hearer has a holding, and a relationship with the speaker.
+    draft.spend(len(hearers) * (2 * RECORD + claim.size) + (told.held_as or claim).size)
     carried, space = (claim.text,), stage.space_of(speaker)
     seen: dict[str, tuple[str, ...]] = {
         speaker: (*carried, told.held_as.text) if told.held_as else carried

@@ -2,8 +2,11 @@
 
 from functools import lru_cache
 from typing import Literal
+from weakref import WeakValueDictionary
 
 THINKS = "thinks"
+LONGEST_CACHED = 200
+"""No cache keeps a claim of more characters alive."""
 
 
 class Claim:
@@ -14,6 +17,7 @@ class Claim:
     """
 
     __slots__ = (
+        "__weakref__",
         "_near",
         "code",
         "head",
@@ -22,6 +26,7 @@ class Claim:
         "object",
         "positive",
         "predicate",
+        "size",
         "subject",
         "text",
         "topic",
@@ -31,6 +36,8 @@ class Claim:
         """`code` is the stored form: `1` or `*` for the cardinality, and then the text."""
         self.code = code
         self.text = code[1:]
+        self.size = len(self.text) * (1 if code.isascii() else 4)
+        """Its bytes in a write. One wide character widens a whole string, and a claim has many."""
         self.positive = not self.text.startswith("not ")
         body = self.text if self.positive else self.text[4:]
         words: list[str | None] = [*body.split(" ", 2), None, None]
@@ -136,10 +143,15 @@ class Claim:
         return "other-value" if self.conflicts(other) else ""
 
 
-@lru_cache(maxsize=2**17)
+_short = lru_cache(maxsize=2**17)(Claim)
+_long = WeakValueDictionary[str, Claim]()
+
+
 def decoded(code: str) -> Claim:
     """One object for a claim, however many hold it."""
-    return Claim(code)
+    if len(code) <= LONGEST_CACHED:
+        return _short(code)
+    return _long.get(code) or _long.setdefault(code, Claim(code))
 
 
 def claim_of(*words: str | None, single: bool = False) -> Claim:

@@ -9,8 +9,8 @@ unrelated writes shares one round of messages.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import Any, Literal, TypeVar
 
@@ -19,6 +19,8 @@ from rpds import HashTrieMap
 
 from ..values.errors import Problem, Within
 from ..values.fields import ClaimRef
+from ..values.limits import WRITE_BYTES
+from ..values.sizes import past_the_limit
 from .claim_text import parse_claim, predicate_named
 from .claims import Claim
 from .clock_state import ClockChange, ClockState
@@ -41,6 +43,7 @@ from .stage_records import (
 )
 from .stamp import Stamp
 from .viewpoint import CharacterStep, Post, Surroundings
+from .weights import weight_on_stage
 from .world_state import WorldState
 
 M = TypeVar("M")
@@ -94,6 +97,25 @@ class Draft(WorldState):
         self.stage_before: Stage | None = None
         self.entities_changed: list[str] = []
         """These two are for rules, once the write under way has changed what they may read."""
+        self.spent = 0
+        """The bytes that the write under way has made. A part that fails gives none back."""
+        self.is_joined = False
+        """Whether that write has several parts: it is a batch, or a trigger's firing."""
+
+    def spend(self, size: int) -> None:
+        """Count what is about to be made. A dry run takes no steps, and so counts only a set-up."""
+        self.spent += size
+        if self.spent > WRITE_BYTES and (self.purpose == "set-up" or self.step):
+            raise past_the_limit()
+
+    @contextmanager
+    def as_one_write(self) -> Iterator[None]:
+        was_joined, self.is_joined = self.is_joined, True
+        self.spent = self.spent if was_joined else 0
+        try:
+            yield
+        finally:
+            self.is_joined = was_joined
 
     def mind(self, name: str) -> Mind:
         if name in self.waiting:
@@ -122,6 +144,7 @@ class Draft(WorldState):
         """A claim that is about to enter the story, and so fixes the shape of its predicate."""
         stage = self.stage
         claim = parse_claim(stage, given)
+        self.spend(claim.size * (claim.depth + 1))
         predicate = claim.core.predicate if stage.settings.open_vocabulary else None
         if predicate and predicate not in stage.predicates:
             self.change(predicate_named(stage, predicate))
@@ -139,7 +162,9 @@ class Draft(WorldState):
                 self.entry.stays.append(
                     (name, len(self.entry.logged), change.space if is_in else None)
                 )
-        elif isinstance(change, Definitions) or (
+        else:
+            self.spend(weight_on_stage(stage, change))
+        if isinstance(change, Definitions) or (
             isinstance(change, _READ_BY_RULES) and stage.definitions
         ):
             self.stage_before = self.stage_before or replace(stage)

@@ -33,6 +33,8 @@ def goes_alone(draft: Draft, call: Call, together: bool) -> bool:
 def play_one(draft: Draft, call: Call) -> Later[Any]:
     draft.acting, draft.deed = call.actor, call.deed
     draft.step += 1
+    if not draft.is_joined:
+        draft.spent = 0
     request, rule = call.request, call.operation.rule
     if request.based_on is None and not request.attempt_keys(draft):
         answer: Later[Any] = rule(draft, request)
@@ -61,12 +63,13 @@ def play(
         call = calls[index]
         if goes_alone(draft, call, together):
             return True
-        posted, mark = len(draft.outbox), draft.begin()
+        posted, spent, mark = len(draft.outbox), draft.spent, draft.begin()
         try:
             answer = play_one(draft, call)
             outcomes.append(answer if keep else Done)
         except UnsettledError:
             draft.undo(mark)
+            draft.spent = spent
             return True
         except EvenfallError as error:
             draft.undo(mark)

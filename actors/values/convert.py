@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 import attrs
 import cattrs
 
-from . import limits, scalars
+from . import limits, scalars, sizes
 from .errors import (
     EvenfallError,
     Problem,
@@ -61,6 +61,8 @@ def convert_field(key: str, value: object, kind: Any) -> Any:
 
 
 def structure(value: object, cls: type[T]) -> T:
+    if sizes.is_too_large(value):
+        raise ProblemsError([problem_of(sizes.past_the_limit())])
     try:
         return converter.structure(value, cls)
     except RecursionError:

@@ -13,6 +13,8 @@ LIST_ITEMS = 250_000
 NESTING = 64
 CAST = 100_000
 HOLDINGS_PER_WRITE = 250_000
+WRITE_BYTES = 128 * 2**20
+"""Both a request, and what it makes. `sizes.py` says how they are counted."""
 THINKS_DEPTH = 6
 DEFINITIONS = 2_000
 """Of each kind, such as rules."""

@@ -5,6 +5,9 @@ from typing import Any
 
 import msgspec
 
+from . import limits
+from .sizes import past_the_limit
+
 
 class Prose:
     __slots__ = ("key", "text")
@@ -33,7 +36,14 @@ def packed(data: object) -> Prose | None:
 
     Keys are sorted, so that the order in which a client happens to send them is not history.
     """
-    return Prose(msgspec.json.encode(data, order="sorted").decode()) if data else None
+    return json_prose(msgspec.json.encode(data, order="sorted")) if data else None
+
+
+def json_prose(encoded: bytes) -> Prose:
+    """Escapes can make JSON six times as long as the text that was let in."""
+    if len(encoded) > limits.WRITE_BYTES:
+        raise past_the_limit()
+    return Prose(encoded.decode())
 
 
 def unpacked(words: Prose | None) -> dict[str, Any]:

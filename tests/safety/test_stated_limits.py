@@ -1,15 +1,18 @@
 """Input past a limit is refused before it can use up the machine, and real use is well inside."""
 
+import gc
 import json
 import re
 import subprocess
 import sys
+import weakref
 
 import pytest
-from support import doc
+from support import LONG, doc
 from trials import PYTHON, SAFETY
 
 import evenfall
+from evenfall.actors.state.claims import claim_of
 from evenfall.actors.values import limits
 
 
@@ -20,15 +23,56 @@ def test_the_manual_states_every_limit():
     assert stated == {name: value for name, value in vars(limits).items() if name.isupper()}
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="caps memory with setrlimit")
+capped = pytest.mark.skipif(sys.platform != "linux", reason="caps memory with setrlimit")
+
+
+def under_a_cap(folder, *cases):
+    command = [*PYTHON, SAFETY / "excess.py", folder, *cases]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=900, check=True)
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+@capped
 def test_input_past_any_limit_is_too_large_under_a_cap_on_memory(tmp_path):
     from excess import CASES
 
-    command = [*PYTHON, SAFETY / "excess.py", tmp_path]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=900, check=True)
-    outcomes = [json.loads(line) for line in done.stdout.splitlines()]
+    outcomes = under_a_cap(tmp_path)
     assert {case: kind for case, kind, *_ in outcomes} == dict.fromkeys(CASES, "too_large")
     assert all("limit of" in message for _, _, message, _ in outcomes)
+
+
+@capped
+def test_a_limit_can_be_reached_but_not_passed_under_a_cap_on_memory(tmp_path):
+    from excess import EDGES, FILE_EDGES, SLOW_EDGES
+
+    for edges in [EDGES, *([it] for it in (*FILE_EDGES, *SLOW_EDGES) if LONG)]:
+        sides = {"past": "too_large", "inside": "accepted"}
+        wanted = {f"{side}: {edge}": kind for edge in edges for side, kind in sides.items()}
+        assert {case: kind for case, kind, *_ in under_a_cap(tmp_path, *wanted)} == wanted
+
+
+async def test_the_beats_of_a_tick_are_counted_one_by_one_but_a_batch_of_them_is_not():
+    story = {"characters": ["ann"]}
+    evolve = {"memory": "life", "salience": 0.1}
+    story["script"] = [{"at": 1, "memory_evolve": evolve}] * 20
+    story["script"].append(
+        {"at": 2, "batch": {"ops": [{"op": "memory_evolve", "params": evolve}] * 20}}
+    )
+    async with evenfall.open_world(story) as world:
+        await world.memory_commit("ann", "episodic", "a" * 8_000_000, id="life")
+        await world.advance(1)
+        with pytest.raises(evenfall.TooLargeError):
+            await world.advance(1)
+        assert (await world.memory_list("ann")).items[0].version == 21
+
+
+def test_a_long_claim_is_shared_while_it_is_held_and_then_let_go():
+    claim = claim_of("ann", "says", "x" * 9000)
+    assert claim_of("ann", "says", "x" * 9000) is claim
+    watched = weakref.ref(claim)
+    del claim
+    gc.collect()
+    assert watched() is None
 
 
 async def test_ten_thousand_items_and_eight_megabytes_fit_in_a_request():
