@@ -11,6 +11,20 @@ import typing as _typing
 if _typing.TYPE_CHECKING:
     from .actors.definition.scenario import Scenario as Scenario
     from .actors.operations.base import Done as Done, Page as Page
+    from .actors.operations.choosing.act import ActResult as ActResult
+    from .actors.operations.choosing.arcs import FoundArc as FoundArc
+    from .actors.operations.choosing.goals import ActiveGoal as ActiveGoal
+    from .actors.operations.choosing.options import (
+        Blocked as Blocked,
+        Option as Option,
+        OptionsResult as OptionsResult,
+        Reason as Reason,
+    )
+    from .actors.operations.choosing.question import (
+        QuestionAnswer as QuestionAnswer,
+        QuestionResult as QuestionResult,
+    )
+    from .actors.operations.choosing.why_action import WhyActionResult as WhyActionResult
     from .actors.operations.clock import (
         AdvanceResult as AdvanceResult,
         BookmarkResult as BookmarkResult,
@@ -20,6 +34,7 @@ if _typing.TYPE_CHECKING:
         ContextBelief as ContextBelief,
         KnownFact as KnownFact,
         SeenEvent as SeenEvent,
+        SeenThing as SeenThing,
     )
     from .actors.operations.context_admit import (
         Candidate as Candidate,
@@ -129,8 +144,14 @@ else:
     _NAMES = {
         "actors.definition.scenario": ("Scenario"),
         "actors.operations.base": ("Done Page"),
+        "actors.operations.choosing.act": "ActResult",
+        "actors.operations.choosing.arcs": "FoundArc",
+        "actors.operations.choosing.goals": "ActiveGoal",
+        "actors.operations.choosing.options": "Blocked Option OptionsResult Reason",
+        "actors.operations.choosing.question": "QuestionAnswer QuestionResult",
+        "actors.operations.choosing.why_action": "WhyActionResult",
         "actors.operations.clock": ("AdvanceResult BookmarkResult"),
-        "actors.operations.context": ("Context ContextBelief KnownFact SeenEvent"),
+        "actors.operations.context": ("Context ContextBelief KnownFact SeenEvent SeenThing"),
         "actors.operations.context_admit": ("Candidate ContextAdmitResult Rejection"),
         "actors.operations.declare": ("EnsureResult"),
         "actors.operations.events": ("Event Session"),

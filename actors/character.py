@@ -12,7 +12,12 @@ from msgspec.structs import replace
 from .async_hooks import HookCaller
 from .definition.behaviours import Company, Draws
 from .definition.scenario import Scenario
+from .motives.goals import Motives
+from .motives.happenings import Happening
+from .motives.options import Course, choose, react
 from .operations.base import Call
+from .operations.move import MoveRequest
+from .operations.tell import TalkRequest
 from .reasoning.think import think
 from .rules.emotion import Emotion
 from .rules.fade import fading_of
@@ -47,6 +52,11 @@ class Turn(Struct, gc=False):
     acts: list[Call]
     editor: MindEditor | None = None
     dropped: HookFailedError | None = None
+    talk: Sequence[Call] = ()
+    courses: Sequence[Course] = ()
+    """Best first."""
+    moves: Sequence[Call] = ()
+    """Those of its `acts` by which a behaviour moves it."""
 
 
 class CharacterActor(Struct, frozen=True, gc=False):
@@ -85,10 +95,25 @@ class CharacterActor(Struct, frozen=True, gc=False):
         company, draws = message
         around = company.around
         me, mind = around.stage.entities[self.id], self.mind.at(company.tick)
-        acts = [act for it, luck in draws if (act := it.act(me, mind, company, luck))]
-        if hook_of(around.hooks, "turn"):
-            return Waits(partial(self._turn_by_hook, around, acts))
-        return Turn(acts)
+        motives = self._motives(around) if around.stage.definitions else None
+        acts = [act for it, luck in draws if (act := it.act(me, mind, company, luck, motives))]
+        turn = Turn(acts)
+        if motives:
+            turn.talk = [it for it in acts if isinstance(it.request, TalkRequest)]
+            turn.acts = [it for it in acts if not isinstance(it.request, TalkRequest)]
+            turn.moves = [it for it in acts if isinstance(it.request, MoveRequest)]
+            turn.courses = choose(motives)
+        if hook_of(around.hooks, "turn") and me.type in ("persona", "secondary"):
+            return Waits(partial(self._turn_by_hook, around, turn))
+        return turn
+
+    def react(self, message: tuple[Surroundings, Sequence[Happening]]) -> list[list[Course]]:
+        """Its courses, best first, for each thing that has happened."""
+        motives = self._motives(message[0])
+        return [react(motives, it) for it in message[1]]
+
+    def _motives(self, around: Surroundings) -> Motives:
+        return Motives(self.id, self.mind, around.stage, around.clock)
 
     def _editor(self, around: Surroundings) -> MindEditor:
         """A character's first change of all also records how it fades."""
@@ -153,8 +178,8 @@ class CharacterActor(Struct, frozen=True, gc=False):
         except EvenfallError as error:
             raise self._failed(consult.hook, me, f"in what it gave, {error}") from None
 
-    async def _turn_by_hook(self, around: Surroundings, acts: list[Call]) -> Turn:
-        editor = self._editor(around)
+    async def _turn_by_hook(self, around: Surroundings, turn: Turn) -> Turn:
+        editor, acts = self._editor(around), turn.acts
         me = Me(self._view(around), self.id, self.scenario.packed_params, "turn", acts)
         try:
             if (answer := await self._call("turn", me)) is not None:
@@ -165,7 +190,7 @@ class CharacterActor(Struct, frozen=True, gc=False):
             if self.scenario.on_turn_error == "fail":
                 raise
             return Turn([], dropped=error)
-        return Turn(acts[:], editor)
+        return replace(turn, acts=acts[:], editor=editor)
 
     def _call(self, hook: str, me: Me, *args: Any) -> Awaitable[Any]:
         return self.hooks.call(hook, self.id, me.tick, me, *args)

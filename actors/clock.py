@@ -6,17 +6,20 @@ from typing import Any
 import attrs
 import trio
 
+from .definition.scenario import as_cast
 from .mailbox import Mailbox, closed
 from .operations.base import Call, Later, extended
 from .operations.clock import AdvanceResult, BookmarkResult
 from .operations.status import status
 from .operations.table import Writes
+from .performer import Agenda
 from .persistence import Persistence
 from .registry import Registry
 from .rules.fade import next_loss
 from .state.draft import Draft
 from .state.hooks import functions_of
 from .state.log import CLOCK, Attempt
+from .state.stage import Stage
 from .storage.codec import with_checksum
 from .storage.moments import Moment, Present
 from .storage.sealing import Sealed
@@ -27,7 +30,7 @@ from .tick.retries import earlier_attempt, fingerprint, first_result, remember, 
 from .tick.set_up import curves_of, set_up
 from .tick.triggers import Triggers
 from .tick.wakes import Wakes
-from .transaction import Agenda, Transaction
+from .transaction import Transaction
 from .values.errors import EvenfallError, StaleError, placed, problem_of, reworded
 
 _GROUP = 64
@@ -67,8 +70,6 @@ class Clock:
 
     def __init__(self, registry: Registry, persistence: Persistence) -> None:
         self._registry, self._persistence = registry, persistence
-        scenario = registry.scenario
-        self._agenda = Agenda(Triggers(scenario.triggers), curves_of(scenario), Wakes())
         self._mailbox = Mailbox[Ticket]()
         self._in_hand: list[Ticket] = []
         self._at_work: Ticket | None = None
@@ -91,15 +92,21 @@ class Clock:
             self._registry.scenario,
             self._persistence.head,
         )
+        moment = head and Moment.saved(persistence.reader, head.number, head.rewinds, scenario.code)
+        if scenario.casting:
+            scenario = self._registry.scenario = as_cast(
+                scenario, moment.stage if moment else Stage()
+            )
+        self._agenda = Agenda(Triggers(scenario.triggers), curves_of(scenario), Wakes())
         self.present = blank = persistence.blank(scenario)
-        if head is None:
+        if head is None or moment is None:
             transaction = self._begin(blank)
             await transaction.run(set_up, scenario)
+            transaction.pass_over()
             await transaction.beats()
             await self._save(await self._finish(blank, transaction))
         else:
             self._highest = self._highest_at_opening = head.highest
-            moment = Moment.saved(persistence.reader, head.number, head.rewinds, scenario.code)
             self.present = await self._load(moment, head.rewinds, blank)
             additions = await self._patched(self.present)
             await persistence.start_writing(persistence.reader.format)
@@ -326,6 +333,7 @@ class Clock:
             entry.attempts[key] = entry.attempts[key]._replace(result=stored(draft.answers[key]()))
         sealed = await self._persistence.ask(self._persistence.seal, base, draft)
         sealed.world.unchecked = unchecked
+        self._agenda.triggers.arcs.follow(draft, sealed.world.mark.digest)
         return [sealed]
 
     async def _save(

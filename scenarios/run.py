@@ -6,7 +6,7 @@ from typing import Any
 import trio
 from attrs import evolve
 
-from ..actors.definition.scenario import Scenario
+from ..actors.definition.scenario import Scenario, as_cast
 from ..actors.rules import history
 from ..actors.state.hooks import Hooks
 from ..actors.state.log import Skipped
@@ -33,6 +33,7 @@ class RunResult(SavedWorld):
             self._open(db, scenario.code)
         else:
             super().__init__(db, scenario.code)
+        scenario = as_cast(scenario, self._moment.stage) if scenario.casting else scenario
         self._moment.declared = scenario.declared
         self.expectations = judge(self._moment, scenario)
 

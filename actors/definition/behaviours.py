@@ -10,10 +10,12 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from attrs import frozen
 
+from ..motives.goals import Motives, Stakes
+from ..motives.talk import best_to_say, keeps_secret
 from ..operations.base import Call
 from ..operations.move import MoveRequest
 from ..operations.table import Writes
-from ..operations.tell import GossipRequest
+from ..operations.tell import GossipRequest, TalkRequest
 from ..rules.sight import is_open
 from ..state.claims import Claim, claim_of
 from ..state.mind import Mind
@@ -57,7 +59,9 @@ class Behaviour:
         "The characters who behave so. By default, every persona and secondary.",
     ] = None
 
-    def act(self, me: Entity, mind: Mind, company: Company, luck: list[float]) -> Call | None:
+    def act(
+        self, me: Entity, mind: Mind, company: Company, luck: list[float], motives: Motives | None
+    ) -> Call | None:
         raise NotImplementedError
 
 
@@ -76,7 +80,9 @@ class Gossip(Behaviour):
     ] = 0.0
     slip: Annotated[Unit, "How likely a secret is not kept from an outsider."] = 0.0
 
-    def act(self, me: Entity, mind: Mind, company: Company, luck: list[float]) -> Call | None:
+    def act(
+        self, me: Entity, mind: Mind, company: Company, luck: list[float], motives: Motives | None
+    ) -> Call | None:
         whom, what, slips, errs, how = luck[1:6]
         stage = company.stage
         if not (held := mind.holdings).records:
@@ -91,19 +97,73 @@ class Gossip(Behaviour):
         guarded = slips >= self.slip and stage.facts.has_secrets
         if guarded or held.withheld:
             for position, record in enumerate(held.records):
-                secret = guarded and (stage.secret(record.claim) or stage.secret(record.claim.core))
-                kept = secret and me.id in secret.circle and hearer not in secret.circle
+                kept = guarded and keeps_secret(stage, me.id, hearer, record.claim)
                 if kept or record.accessibility != "available":
                     weights[position] = 0.0
+        if motives and motives.designs_on(hearer).aims:
+            for position, record in enumerate(held.records):
+                motives.weigh_telling(hearer, record.claim, stakes := Stakes())
+                weights[position] *= not stakes.is_harmed
         totals = list(accumulate(weights))
         position = bisect_right(totals, what * totals[-1])
         if position == len(totals):
             return None
         claim = held.records[position].claim
         said = _misremembered(stage, claim, how) if errs < self.mutate else None
+        if said and motives:
+            motives.weigh_telling(hearer, said, stakes := Stakes())
+            said = None if stakes.is_harmed else said
         return Call(
             Writes.tell, GossipRequest(me.id, hearer, claim.text, held=claim, said=said), me.id
         )
+
+
+@frozen
+class Talk(Gossip):
+    """Says the best thing that it has to say, given its goals, to one of up to eight hearers."""
+
+    name = "talk"
+
+    def act(
+        self, me: Entity, mind: Mind, company: Company, luck: list[float], motives: Motives | None
+    ) -> Call | None:
+        assert motives
+        slips, errs, how = luck[3:6]
+        stage, near = (
+            company.stage,
+            company.everyone if self.reach == "world" else company.beside(me.id),
+        )
+        if len(near) < 2:
+            return None
+        draws = random_draws.uniforms(stage.settings.seed, company.tick, me.id, "hearers")
+        best = best_to_say(
+            motives, _some_of(near, me.id, draws), slips >= self.slip and stage.facts.has_secrets
+        )
+        if best is None:
+            return None
+        said = (
+            _misremembered(stage, best.claim, how) if errs < self.mutate and not best.goal else None
+        )
+        request = TalkRequest(
+            me.id,
+            best.hearer,
+            best.claim.text,
+            best.is_lie,
+            held=best.claim,
+            said=said,
+            goal=best.goal,
+        )
+        return Call(Writes.tell, request, me.id)
+
+
+def _some_of(near: Sequence[str], me: str, draws: Sequence[float]) -> list[str]:
+    """The start of a shuffle of the others, which takes no longer in a crowd."""
+    swapped, left, found = {bisect_left(near, me): len(near) - 1}, len(near) - 1, []
+    for draw in draws[:left]:
+        at, left = int(draw * left), left - 1
+        found.append(near[swapped.get(at, at)])
+        swapped[at] = swapped.get(left, left)
+    return found
 
 
 def _misremembered(stage: Stage, claim: Claim, luck: float) -> Claim | None:
@@ -126,7 +186,9 @@ class Wander(Behaviour):
     name = "wander"
     chance: Annotated[Unit, "How likely it is in each turn."] = 0.5
 
-    def act(self, me: Entity, mind: Mind, company: Company, luck: list[float]) -> Call | None:
+    def act(
+        self, me: Entity, mind: Mind, company: Company, luck: list[float], motives: Motives | None
+    ) -> Call | None:
         exits = company.stage.exits(company.stage.space_of(me.id))
         near = sorted({space for space, connection in exits if is_open(connection, me)})
         return _go(me, near[int(luck[1] * len(near))]) if near else None
@@ -143,7 +205,9 @@ class Routine(Behaviour):
         if not self.stops:
             raise InvalidError("a routine needs at least one stop.")
 
-    def act(self, me: Entity, mind: Mind, company: Company, luck: list[float]) -> Call | None:
+    def act(
+        self, me: Entity, mind: Mind, company: Company, luck: list[float], motives: Motives | None
+    ) -> Call | None:
         on_a_trip = company.stage.position(me.id).goal
         return None if on_a_trip else _go(me, self.stops[company.tick % len(self.stops)])
 
@@ -152,7 +216,7 @@ def _go(me: Entity, space: str) -> Call:
     return Call(Writes.move, MoveRequest(me.id, space), me.id)
 
 
-BEHAVIOURS = {kind.name: kind for kind in (Gossip, Wander, Routine)}
+BEHAVIOURS = {kind.name: kind for kind in (Gossip, Talk, Wander, Routine)}
 
 
 Draws = list[tuple[Behaviour, list[float]]]

@@ -1,20 +1,21 @@
 """Clauses as a writer gives them, in `if` and `unless`."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from attrs import frozen
 
+from ..reasoning.pattern_text import PatternRef, Reader, Who, need_bound
 from ..reasoning.query import needs_of, variables_of
-from ..rules.conditions import bounds_meet
+from ..rules.conditions import AtTick, bounds_meet
 from ..state.definitions import ClauseKind, ClauseRecord
-from ..state.stage_records import CHARACTERS
+from ..state.stage_records import CHARACTERS, SPACES, THINGS
 from ..values import limits
 from ..values.convert import as_mapping, converter, fields_as_input, picked, unknown_key
 from ..values.errors import Problem, ProblemsError, Within
-from ..values.fields import How, Id, Label, fold
-from ..reasoning.pattern_text import PatternRef, Reader, Who, need_bound
+from ..values.fields import Count, How, Id, Label, Unit, fold
 
+T = TypeVar("T")
 Term = Annotated[Label, "A variable, or an id or a name."]
 Above = Annotated[float | None, "The value must be strictly more than this."]
 Below = Annotated[float | None, "The value must be strictly less than this."]
@@ -40,16 +41,16 @@ class Clause:
 
     def compiled(self, reader: Reader) -> ClauseRecord:
         given = fields_as_input(self)
-        text = _written(given["holds"] if list(given) == ["holds"] else given)
+        text = as_written(given["holds"] if list(given) == ["holds"] else given)
         bounds: dict[str, Any] = {key: given.get(key) for key in ("above", "below")}
         return ClauseRecord(self.kind, text, **bounds | self.parts(reader))
 
 
-def _written(value: Any) -> str:
+def as_written(value: Any) -> str:
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{key}: {_written(it)}" for key, it in value.items()) + "}"
+        return "{" + ", ".join(f"{key}: {as_written(it)}" for key, it in value.items()) + "}"
     if isinstance(value, list):
-        return f"[{', '.join(map(_written, value))}]"
+        return f"[{', '.join(map(as_written, value))}]"
     return f"{value:g}" if isinstance(value, float) else " ".join(str(value).split())
 
 
@@ -117,21 +118,146 @@ class TraitClause(Clause):
         return {"name": self.trait}
 
 
+@frozen
+class WithClause(Clause):
+    """The character is in the same space as that other."""
+
+    kind = "with"
+    with_: Term
+
+    def parts(self, reader: Reader) -> dict[str, Any]:
+        return {"term": reader.term(self.with_, CHARACTERS)}
+
+
+@frozen
+class InClause(Clause):
+    """The character is in that space."""
+
+    kind = "in"
+    in_: Term
+
+    def parts(self, reader: Reader) -> dict[str, Any]:
+        return {"term": reader.term(self.in_, SPACES, "space")}
+
+
+@frozen
+class SeesClause(Clause):
+    """The character has noticed that thing lying here."""
+
+    kind = "sees"
+    sees: Term
+
+    def parts(self, reader: Reader) -> dict[str, Any]:
+        return {"term": reader.term(self.sees, THINGS, "thing")}
+
+
+@frozen
+class CarriesClause(Clause):
+    """The character carries that thing."""
+
+    kind = "carries"
+    carries: Term
+
+    def parts(self, reader: Reader) -> dict[str, Any]:
+        return {"term": reader.term(self.carries, THINGS, "thing")}
+
+
+BondField = Annotated[
+    Literal["strength", "trust", "intimacy", "interaction_count"], "The value to look at."
+]
+Dimension = Annotated[Literal["v", "a", "d"], "Valence, arousal or dominance."]
+
+
+@frozen
+class RelationshipClause(Clause):
+    """The character has a relationship toward that one, within any bounds."""
+
+    kind = "relationship"
+    relationship: Term
+    type: Annotated[Label | None, "The word that it must have, such as `friend`."] = None
+    field: BondField = "strength"
+    above: Above = None
+    below: Below = None
+
+    def parts(self, reader: Reader) -> dict[str, Any]:
+        return {"term": reader.term(self.relationship), "name": self.field, "label": self.type}
+
+
+@frozen
+class MoodClause(Clause):
+    """A persona's emotion is within the bounds."""
+
+    kind = "mood"
+    mood: Dimension
+    above: Above = None
+    below: Below = None
+
+    def parts(self, reader: Reader) -> dict[str, Any]:
+        return {"name": self.mood}
+
+
+@frozen
+class PhaseClause(Clause):
+    """That is the current phase."""
+
+    kind = "phase"
+    phase: Annotated[Label, "The name of a phase of the story."]
+
+    def parts(self, reader: Reader) -> dict[str, Any]:
+        return {"name": self.phase}
+
+
+@frozen
+class TickRange:
+    min: Annotated[Count | None, "The first tick on which it is true."] = None
+    max: Annotated[Count | None, "The last tick on which it is true."] = None
+
+    def __attrs_post_init__(self) -> None:
+        AtTick(self.min or 0, self.max)
+
+
+@frozen
+class TickClause(Clause):
+    """The tick is from `min` to `max`."""
+
+    kind = "tick"
+    tick: Annotated[TickRange, "`min`, `max` or both."]
+
+    def parts(self, reader: Reader) -> dict[str, Any]:
+        first, last = self.tick.min or 0, self.tick.max
+        return {"above": first - 0.5, "below": None if last is None else last + 0.5}
+
+
+@frozen
+class ChanceClause(Clause):
+    """It is drawn once a tick for each goal or action, and for each thing reacted to."""
+
+    kind = "chance"
+    chance: Annotated[Unit, "How likely it is to be true."]
+
+    def parts(self, reader: Reader) -> dict[str, Any]:
+        return {"below": self.chance}
+
+
 IN_THE_MIND = ("holds", "heard", "told", "one_of", "trait")
 """The kinds that a rule may have."""
 
 
-def _read_clause(value: Any, _: Any) -> Clause:
-    if isinstance(value, str) or picked(as_mapping(value), "subject")[0] is not None:
-        value = {"holds": value}
+def one_kind(value: Any, choices: Mapping[str, type[T]], what: str) -> T:
+    """A mapping, as the class that one of its keys names."""
     keys = [fold(str(key)) for key in as_mapping(value)]
-    kinds = [it for name, it in Clause.KINDS.items() if fold(name) in keys]
+    kinds = [name for name in choices if fold(name) in keys]
     if len(kinds) == 1:
-        return converter.structure(value, kinds[0])
+        return converter.structure(value, choices[kinds[0]])
     if keys and not kinds:
-        raise ProblemsError([unknown_key(next(iter(value)), list(Clause.KINDS), "kind of clause")])
-    given = " and ".join(it.kind for it in kinds) or "none"
-    raise ProblemsError([Problem((), f"give one clause here, not {given}.")])
+        raise ProblemsError([unknown_key(next(iter(value)), list(choices), f"kind of {what}")])
+    given = " and ".join(kinds) or "none"
+    raise ProblemsError([Problem((), f"give one {what} here, not {given}.")])
+
+
+def _read_clause(value: Any, _: Any) -> Clause:
+    is_pattern = isinstance(value, str) or picked(as_mapping(value), "subject")[0] is not None
+    return one_kind({"holds": value} if is_pattern else value, Clause.KINDS, "clause")
 
 
 converter.register_structure_hook_func(lambda kind: kind is Clause, _read_clause)

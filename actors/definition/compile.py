@@ -1,12 +1,12 @@
-"""Turning a scenario's rules into the `Definitions` that a world saves."""
+"""Turning a scenario's rules, goals, actions and arcs into the `Definitions` that a world saves."""
 
 from typing import Any
 
+from ..reasoning.pattern_text import Reader
 from ..state.definitions import Definitions
 from ..state.stage import Stage
 from ..values import limits
 from ..values.errors import Problem, ProblemsError, Within, declared_twice, note_problem
-from ..reasoning.pattern_text import Reader
 from .rules import circles_through_unless
 from .scenario import Scenario
 
@@ -37,9 +37,17 @@ def compiled(scenario: Scenario, stage: Stage, problems: list[Problem]) -> Defin
     rules = _each(scenario, stage, "rules", problems)
     problems += circles_through_unless(stage, rules)
     clauses = (it for rule in rules.values() for it in (*rule.if_, *rule.unless))
+    goals, actions, arcs = (
+        tuple(_each(scenario, stage, it, problems).values()) for it in ("goals", "actions", "arcs")
+    )
+    chooses = bool(goals or actions) or any(it.name == "talk" for it in scenario.behaviours)
     definitions = Definitions(
         weighing=scenario.weighing,
         rules=tuple(rules.values()),
-        keeps_words=any(it.kind in ("heard", "told") for it in clauses),
+        goals=goals,
+        actions=actions,
+        arcs=arcs,
+        whim=scenario.whim if chooses else Definitions().whim,
+        keeps_words=chooses or any(it.kind in ("heard", "told") for it in clauses),
     )
     return None if definitions == Definitions() else definitions

@@ -1,10 +1,10 @@
 """A scenario: a world's rules and its first state."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Annotated, Literal
 
-from attrs import Factory, field, frozen
+from attrs import Factory, evolve, field, frozen
 
 from ..operations.declare import (
     CharacterEntry,
@@ -17,18 +17,22 @@ from ..operations.declare import (
 from ..operations.facts import FactEntry
 from ..operations.holdings_write import HoldingEntry
 from ..operations.relationships import RelateRequest
-from ..operations.status import Environment
+from ..operations.status import Environment, casting_of
 from ..operations.steps import Beat
 from ..state.curves import Curve, for_memories
 from ..state.definitions import Definitions, Weighing
 from ..state.hooks import Hooks
 from ..state.stage import Stage
 from ..values.convert import INTERNAL
-from ..values.fields import Count, Data, Label, Positive, Roster, Several, Time, Unit, Whole
+from ..values.fields import Count, Data, Id, Label, Positive, Roster, Several, Time, Unit, Whole
 from ..values.prose import Prose, packed
+from .actions import ActionEntry
 from .behaviours import Behaviour
+from .casting import drawn
 from .expectations import Expectation
+from .goals import GoalEntry
 from .rules import RuleEntry
+from .shapes import ArcEntry
 
 
 class Origin:
@@ -37,6 +41,10 @@ class Origin:
     def place(self, *path: str | int) -> str:
         """`file:line` for a path of keys and indices, or nothing."""
         return ""
+
+    def recast(self, scenario: "Scenario", roles: Mapping[str, str]) -> "Scenario":
+        """The scenario with other values for the roles of its `casting`, and without its hooks."""
+        raise NotImplementedError
 
 
 @frozen(kw_only=True, eq=False, repr=False)
@@ -109,8 +117,16 @@ class Scenario:
         Weighing, "Whether a claim is as good as its strongest ground, or evidence adds up."
     ] = "strongest"
     rules: Annotated[Sequence[RuleEntry], "How characters reason from what they hold."] = ()
+    goals: Annotated[Sequence[GoalEntry], "What characters want, or would avoid."] = ()
+    actions: Annotated[Sequence[ActionEntry], "What characters may choose to do."] = ()
+    whim: Annotated[Unit, "How far a draw may move a score, as a share of it."] = 0.2
+    arcs: Annotated[Sequence[ArcEntry], "Shapes of story to look for in the history."] = ()
+    casting: Annotated[
+        Mapping[Id, Label | Sequence[Label]],
+        "Roles, each with the values from which one is drawn for each seed.",
+    ] = Factory(dict)
     behaviours: Annotated[
-        Sequence[Behaviour], "What characters do in their turns: gossip, wander or routine."
+        Sequence[Behaviour], "What characters do in their turns: gossip, talk, wander or routine."
     ] = ()
     triggers: Annotated[
         Sequence[Trigger], "Conditions that move the story on when they turn true."
@@ -125,6 +141,8 @@ class Scenario:
     declared: Stage | None = field(default=None, metadata=INTERNAL)
     """A stage with all that the scenario ever declares, in its script and triggers too."""
     definitions: Definitions | None = field(default=None, metadata=INTERNAL)
+    roles: Mapping[str, str] = field(factory=dict, metadata=INTERNAL)
+    """The draw of `casting` with which the rest was read."""
     origin: Origin = field(factory=Origin, metadata=INTERNAL)
 
     def __attrs_post_init__(self) -> None:
@@ -144,3 +162,13 @@ class Scenario:
         for index, beat in enumerate(self.script):
             by_tick.setdefault(beat.at, []).append((index, beat))
         return by_tick
+
+
+def as_cast(scenario: Scenario, saved: Stage) -> Scenario:
+    """With the draw for its seed. A saved world keeps its own, and its seed."""
+    seed = saved.settings.seed if saved.entities else scenario.seed
+    roles = drawn(scenario.casting, seed, casting_of(saved))
+    if roles == scenario.roles:
+        return scenario
+    recast = scenario.origin.recast(scenario, roles)
+    return evolve(recast, seed=scenario.seed, ticks=scenario.ticks, code=scenario.code)

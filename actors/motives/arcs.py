@@ -10,9 +10,19 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from ..reasoning.patterns import Binding, bind, is_variable
 from ..rules import history
+from ..rules.holds import canon_on
+from ..state.definitions import ArcRecord
 from ..state.log import STAGE, Entry
+from ..state.stage import Stage
+from ..state.stage_editor import stage_after
+from ..state.world_state import WorldState
 from ..values import limits
+from ..values.errors import TooLargeError, quoted
+from ..values.fields import spellings
+from .behind import behind, key_of
+from .happenings import Happening, fitted, happenings
 
 Roles = frozenset[tuple[str, Any]]
 
@@ -72,26 +82,38 @@ class ArcFinder:
         self._fits = [_Fits() for _ in self._shapes]
         self._kinds: set[str] = {it.kind for it in self._shapes}
         self._kinds.update(["fact"] * any(it.canon is not None for it in self._shapes))
-        self._has_lost_cause = any(it.kind == "loses" and it.because is not None for it in arc.steps)
+        self._has_lost_cause = any(
+            it.kind == "loses" and it.because is not None for it in arc.steps
+        )
         self._kinds.update(["learns", "tell", "event"] * self._has_lost_cause)
         self._canon, self._grown, self._tries = Stage(), list[list[Fit]](), 0
 
     def read(self, world: WorldState) -> None:
         """All the history that leads to a moment."""
         shapes = self._shapes
-        types = {it for shape in shapes for it in (spellings(shape.name or "") if shape.kind == "event" else [shape.kind])}
+        types = {
+            it
+            for shape in shapes
+            for it in (spellings(shape.name or "") if shape.kind == "event" else [shape.kind])
+        }
         if self._has_lost_cause:
             types = {name[5:] for name in world.stage.tallies if name.startswith("type ")}
-        in_minds = [it for it in shapes if it.kind in ("learns", "loses") or it.believed is not None]
+        in_minds = [
+            it for it in shapes if it.kind in ("learns", "loses") or it.believed is not None
+        ]
         minds = [it.to if it.kind == "tell" else it.by for it in in_minds]
         is_named = all(it and not is_variable(it) for it in minds)
-        actors = sorted(set(filter(None, minds))) if is_named else [it.id for it in world.stage.cast()]
+        actors = (
+            sorted(set(filter(None, minds))) if is_named else [it.id for it in world.stage.cast()]
+        )
         for entry in history.moments(world, [STAGE] * ("fact" in self._kinds) + actors, types):
             self.follow(world, entry)
 
     def follow(self, world: WorldState, entry: Entry) -> None:
         self._grown, self._tries = [], 0
-        found = happenings(entry.number, entry.tick, entry.changed, entry.logged.values(), self._kinds)
+        found = happenings(
+            entry.number, entry.tick, entry.changed, entry.logged.values(), self._kinds
+        )
         for _, alike in groupby(found, key=lambda it: it.order[1]):
             same_step = list(alike)
             for it in same_step:
@@ -119,7 +141,11 @@ class ArcFinder:
         for at, shape in enumerate(self._shapes):
             if (binding := fitted(shape, it, {})) is None:
                 continue
-            if it.claim and shape.canon is not None and shape.canon != (canon_on(self._canon, it.claim)[0] == "agrees"):
+            if (
+                it.claim
+                and shape.canon is not None
+                and shape.canon != (canon_on(self._canon, it.claim)[0] == "agrees")
+            ):
                 continue
             fit = Fit(it, binding, set() if shape.because is None else behind(world, it, same_step))
             if at != last:
@@ -140,30 +166,51 @@ class ArcFinder:
         for fit in self._candidates(at, later, binding):
             self._tries += 1
             if self._tries > limits.MATCHES:
-                raise TooLargeError(f"the arc {quoted(self.arc.id)} is past the limit of {limits.MATCHES:,} matches at a time. Give its steps a variable in common, or `within`.")
+                raise TooLargeError(
+                    f"the arc {quoted(self.arc.id)} is past the limit of {limits.MATCHES:,} "
+                    "matches at a time. Give its steps a variable in common, or `within`."
+                )
             if (joined := _joined(binding, fit.binding)) is not None:
                 yield from self._back_from([fit, *later], joined)
 
     def _candidates(self, at: int, later: list[Fit], binding: Binding) -> Iterable[Fit]:
-        """Of those with the same roles the latest leaves most room, but a story opens at the first."""
+        """Of those with the same roles the latest leaves most room, but a story opens at the
+        first."""
         arc, fits, end = self.arc, self._fits[at], _order(later[0])
         since = 0 if arc.within is None else later[-1].happening.tick - arc.within
-        needs = [fit.behind for fit, shape in zip(later, arc.steps[at + 1 :], strict=True) if shape.because == at]
+        needs = [
+            fit.behind
+            for fit, shape in zip(later, arc.steps[at + 1 :], strict=True)
+            if shape.because == at
+        ]
         if needs:
-            causes = (it for key in needs[0].intersection(*needs[1:]) for it in fits.by_key.get(key, ()))
-            return sorted((it for it in causes if _order(it) < end and it.happening.tick >= since), key=_order)
+            causes = (
+                it for key in needs[0].intersection(*needs[1:]) for it in fits.by_key.get(key, ())
+            )
+            return sorted(
+                (it for it in causes if _order(it) < end and it.happening.tick >= since), key=_order
+            )
         found: list[Fit] = []
         for alike in fits.like(binding):
-            first, stop = bisect_left(alike, since, key=lambda it: it.happening.tick), bisect_left(alike, end, key=_order)
+            first, stop = (
+                bisect_left(alike, since, key=lambda it: it.happening.tick),
+                bisect_left(alike, end, key=_order),
+            )
             if first < stop:
-                places = range(first, stop) if arc.steps[at].because is not None else {stop - 1, stop - 1 if at else first}
+                places = (
+                    range(first, stop)
+                    if arc.steps[at].because is not None
+                    else {stop - 1, stop - 1 if at else first}
+                )
                 found += (alike[it] for it in sorted(places))
         return found
 
     def _is_broken(self, steps: Sequence[Fit], binding: Mapping[str, Any]) -> bool:
         for fits in self._fits[len(steps) :]:
             for alike in fits.like(binding):
-                is_inside = bisect_right(alike, _order(steps[0]), key=_order) < bisect_left(alike, _order(steps[-1]), key=_order)
+                is_inside = bisect_right(alike, _order(steps[0]), key=_order) < bisect_left(
+                    alike, _order(steps[-1]), key=_order
+                )
                 if is_inside and _joined(binding, alike[0].binding) is not None:
                     return True
         return False

@@ -2,6 +2,12 @@
 
 from collections.abc import Hashable, Iterator
 
+from ..rules.chains import premises_of
+from ..state.claims import Claim
+from ..state.holding_records import Source
+from ..state.world_state import WorldState
+from .happenings import Happening
+
 Learning = tuple[str, Claim, Source]
 Cause = str | Learning
 """An event's id, or how a character came by a claim."""
@@ -22,7 +28,11 @@ def behind(world: WorldState, it: Happening, same_step: list[Happening]) -> set[
             waiting.append(each.event.id)
         elif each.kind == "learns" and each.by == it.by and each.by and each.claim:
             waiting.append((each.by, each.claim, each.change.record.source))
-    found: set[Hashable] = {key_of(each) for each in same_step if each.kind == "tell" and each.to == it.by} if it.kind == "loses" else set()
+    found: set[Hashable] = (
+        {key_of(each) for each in same_step if each.kind == "tell" and each.to == it.by}
+        if it.kind == "loses"
+        else set()
+    )
     while waiting:
         if (cause := waiting.pop()) not in found:
             found.add(cause)
@@ -36,7 +46,11 @@ def _just_behind(world: WorldState, cause: Cause) -> Iterator[Cause]:
     if not isinstance(cause, str):
         holder, claim, source = cause
         yield from filter(None, [source.event])
-        yield from ((holder, it.claim, it.source) for it in premises_of(world, holder, claim, source) if it.source)
+        yield from (
+            (holder, it.claim, it.source)
+            for it in premises_of(world, holder, claim, source)
+            if it.source
+        )
     elif event := world.log.event(cause):
         told, deed, actor = event.told, event.deed, event.source or ""
         yield from filter(None, [event.cause])

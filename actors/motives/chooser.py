@@ -3,8 +3,21 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from ..reasoning.clauses import TESTS, Match
+from ..reasoning.clauses import TESTS, Match, each_of, is_between
+from ..reasoning.knower import Knower
+from ..reasoning.patterns import Binding, is_variable
+from ..reasoning.scales import is_firsthand
+from ..rules.emotion import felt_by
+from ..rules.holds import within_reach
+from ..state.claims import THINKS, Claim
+from ..state.clock_state import ClockState
+from ..state.definitions import ClauseRecord, Definitions
+from ..state.grounds import LastWord
+from ..state.mind import Mind
+from ..state.mind_records import RelationshipRecord
+from ..state.stage import NOBODY, Stage
 from ..values import random_draws
+from .things import carried_by, in_view
 
 
 class Chooser(Knower):
@@ -43,9 +56,13 @@ class Chooser(Knower):
 
     def takes_to_think(self, other: str, claim: Claim) -> bool:
         """It holds that the other thinks so, or that was the last word between them."""
-        both = filter(None, (self.last_word(True, other, claim), self.last_word(False, other, claim)))
+        both = filter(
+            None, (self.last_word(True, other, claim), self.last_word(False, other, claim))
+        )
         last = max(both, key=_place, default=None)
-        return (last is not None and last.claim == claim) or self.exactly(claim.thought_by(other)) is not None
+        return (last is not None and last.claim == claim) or self.exactly(
+            claim.thought_by(other)
+        ) is not None
 
     def thoughts_of(self, other: str) -> list[Claim]:
         """All that it takes another to think."""
@@ -85,7 +102,9 @@ def may_deny(stage: Stage, name: str, mind: Mind, denial: Claim) -> bool:
     if denial.positive or not is_firsthand(stage, name, denial):
         return False
     claim = denial.negated()
-    return not (mind.holding(claim) or claim.text in mind.hidden or within_reach(stage, mind, claim))
+    return not (
+        mind.holding(claim) or claim.text in mind.hidden or within_reach(stage, mind, claim)
+    )
 
 
 def _when(is_true: bool, binding: Binding) -> Iterable[Match]:
@@ -107,28 +126,44 @@ def _sees(clause: ClauseRecord, me: Chooser, binding: Binding) -> Iterable[Match
 def _relationship(clause: ClauseRecord, me: Chooser, binding: Binding) -> Iterable[Match]:
     known, term = me.mind.relationships, clause.term or ""
     other = binding.get(term) if is_variable(term) else term
-    some = me.mind.oldest_relationships() if other is None else [known[other]] if other in known else []
+    some = (
+        me.mind.oldest_relationships()
+        if other is None
+        else [known[other]]
+        if other in known
+        else []
+    )
     me.spend(len(some))
-    fitting = (it for it in some if clause.label in (None, it.type) and is_between(clause, getattr(it, clause.name or "")))
+    fitting = (
+        it
+        for it in some
+        if clause.label in (None, it.type) and is_between(clause, getattr(it, clause.name or ""))
+    )
     return each_of(clause, binding, (it.toward for it in fitting))
 
 
 def _mood(clause: ClauseRecord, me: Chooser, binding: Binding) -> Iterable[Match]:
-    return _when(me.entity.type == "persona" and is_between(clause, me.value_of(clause, binding)), binding)
+    return _when(
+        me.entity.type == "persona" and is_between(clause, me.value_of(clause, binding)), binding
+    )
 
 
 def _chance(clause: ClauseRecord, me: Chooser, binding: Binding) -> Iterable[Match]:
     return _when(me.draw(f"chance {me.occasion} {clause.text}") < (clause.below or 0), binding)
 
 
-TESTS.update({
-    "with": _with,
-    "in": lambda clause, me, binding: each_of(clause, binding, filter(None, [me.space])),
-    "sees": _sees,
-    "carries": lambda clause, me, binding: each_of(clause, binding, carried_by(me.stage, me.me)),
-    "relationship": _relationship,
-    "mood": _mood,
-    "phase": lambda clause, me, binding: _when(me.clock.phase == clause.name, binding),
-    "tick": lambda clause, me, binding: _when(is_between(clause, me.clock.tick), binding),
-    "chance": _chance,
-})
+TESTS.update(
+    {
+        "with": _with,
+        "in": lambda clause, me, binding: each_of(clause, binding, filter(None, [me.space])),
+        "sees": _sees,
+        "carries": lambda clause, me, binding: each_of(
+            clause, binding, carried_by(me.stage, me.me)
+        ),
+        "relationship": _relationship,
+        "mood": _mood,
+        "phase": lambda clause, me, binding: _when(me.clock.phase == clause.name, binding),
+        "tick": lambda clause, me, binding: _when(is_between(clause, me.clock.tick), binding),
+        "chance": _chance,
+    }
+)

@@ -4,6 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from ..reasoning.patterns import ME, bind_term
+from ..reasoning.query import Proof
+from ..reasoning.rulebook import family_of, rulebook_of
+from ..reasoning.scales import is_firsthand
+from ..state.claims import Claim
+from ..state.definitions import GoalRecord
+from .aims import Aim, aim_at, passed_down
+from .chooser import Chooser
+from .repertoire import repertoire_of
+
 
 class Pursuit(NamedTuple):
     """A goal whose `if` is true, in one way."""
@@ -25,7 +35,9 @@ class Stakes(dict[str, Stake]):
 
     def add(self, pursuit: Pursuit, weight: float) -> None:
         before = self.get(pursuit.goal.id)
-        if weight and (before is None or (weight < 0, abs(weight)) > (before.weight < 0, abs(before.weight))):
+        if weight and (
+            before is None or (weight < 0, abs(weight)) > (before.weight < 0, abs(before.weight))
+        ):
             self[pursuit.goal.id] = Stake(weight, pursuit)
 
     @property
@@ -67,7 +79,11 @@ class Designs:
     @cached_property
     def suggested(self) -> list[Claim]:
         """What it wants thought, and the negation of what it would avoid."""
-        return list(dict.fromkeys(it.claim if it.is_want else it.claim.negated() for _, it in self.aims if it.claim))
+        return list(
+            dict.fromkeys(
+                it.claim if it.is_want else it.claim.negated() for _, it in self.aims if it.claim
+            )
+        )
 
 
 _NO_DESIGNS = Designs(())
@@ -88,7 +104,13 @@ class Motives(Chooser):
         for goal, query in repertoire_of(self.stage, self.me).goals:
             self.asking, self.occasion = f"the goal {goal.id!r}", f"goal {goal.id}"
             for proof in distinct(query.proofs(self, {ME: self.me})):
-                found.append(Pursuit(goal, proof, goal.pattern and aim_at(goal.pattern, proof.binding, goal.is_want)))
+                found.append(
+                    Pursuit(
+                        goal,
+                        proof,
+                        aim_at(goal.pattern, proof.binding, goal.is_want) if goal.pattern else None,
+                    )
+                )
         self.asking, self.occasion = asking, occasion
         return found
 
@@ -112,10 +134,16 @@ class Motives(Chooser):
         named = hearer if rulebook and any(it.names_me for it in rulebook.rules.values()) else None
         for pursuit, aim in self._on_thoughts:
             pattern = aim.pattern
-            if pattern.inner and (binding := bind_term(aim.binding, pattern.subject, hearer)) is not None:
+            if (
+                pattern.inner
+                and (binding := bind_term(aim.binding, pattern.subject, hearer)) is not None
+            ):
                 thought = aim_at(pattern.inner, binding, aim.is_want == pattern.positive)
                 is_closed = thought.claim and is_firsthand(self.stage, hearer, thought.claim)
-                aims += [(pursuit, it) for it in passed_down(thought, None if is_closed else rulebook, named)]
+                aims += [
+                    (pursuit, it)
+                    for it in passed_down(thought, None if is_closed else rulebook, named)
+                ]
         self.spend(len(aims))
         return Designs(aims)
 
@@ -124,13 +152,17 @@ class Motives(Chooser):
             self.weigh_telling(effect.subject, effect.inner, stakes)
             return
         for pursuit in self.pursuits:
-            if (aim := pursuit.aim) and ((is_match := aim.matches(effect)) or aim.denied_by(effect)):
+            if (aim := pursuit.aim) and (
+                (is_match := aim.matches(effect)) or aim.denied_by(effect)
+            ):
                 if is_match != aim.is_want:
                     stakes.add(pursuit, -pursuit.goal.weight)
                 elif not self.takes_as_so(effect):
                     stakes.add(pursuit, pursuit.goal.weight)
 
-    def weigh_telling(self, hearer: str, claim: Claim, stakes: Stakes, asked: Asked | None = None) -> None:
+    def weigh_telling(
+        self, hearer: str, claim: Claim, stakes: Stakes, asked: Asked | None = None
+    ) -> None:
         """The effect that a hearer thinks a claim."""
         for pursuit, aim in self.designs_on(hearer).near(claim):
             denied = None if (is_match := aim.matches(claim)) else aim.denied_by(claim)
@@ -139,17 +171,29 @@ class Motives(Chooser):
                 continue
             if is_match != aim.is_want:
                 stakes.add(pursuit, -weight)
-            elif (aim.depth or not pursuit.goal.indirect) and self._is_called_for(hearer, pursuit, denied, asked) and (asked or not self.takes_to_think(hearer, claim)):
+            elif (
+                (aim.depth or not pursuit.goal.indirect)
+                and self._is_called_for(hearer, pursuit, denied, asked)
+                and (asked or not self.takes_to_think(hearer, claim))
+            ):
                 stakes.add(pursuit, weight)
 
-    def _is_called_for(self, hearer: str, pursuit: Pursuit, denied: Claim | None, asked: Asked | None) -> bool:
+    def _is_called_for(
+        self, hearer: str, pursuit: Pursuit, denied: Claim | None, asked: Asked | None
+    ) -> bool:
         """Nobody denies what nobody has said, and nobody volunteers an alibi."""
         if denied:
-            return bool(asked and asked.pattern and asked.pattern.matches(denied)) or self.takes_to_think(hearer, denied)
+            return bool(
+                asked and asked.pattern and asked.pattern.matches(denied)
+            ) or self.takes_to_think(hearer, denied)
         assert pursuit.aim
         if asked or pursuit.aim.is_want == pursuit.aim.pattern.positive:
             return True
-        avoided = (aim for it, aim in self.designs_on(hearer).aims if it.goal is pursuit.goal and not aim.is_want)
+        avoided = (
+            aim
+            for it, aim in self.designs_on(hearer).aims
+            if it.goal is pursuit.goal and not aim.is_want
+        )
         return any(self.is_thought_by(hearer, it) for it in avoided)
 
     def is_thought_by(self, other: str, aim: Aim) -> bool:
@@ -160,7 +204,11 @@ class Motives(Chooser):
     def is_met(self, aim: Aim) -> bool:
         if aim.claim:
             return self.takes_as_so(aim.claim) == aim.is_want
-        said = (it.claim.thought_by(it.other) for is_heard in (True, False) for it in self.words(is_heard, None))
+        said = (
+            it.claim.thought_by(it.other)
+            for is_heard in (True, False)
+            for it in self.words(is_heard, None)
+        )
         claims = (*self.claims_like(aim.pattern, aim.binding), *said)
         return any(aim.matches(it) and self.takes_as_so(it) for it in claims) == aim.is_want
 

@@ -4,6 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
+from ..reasoning.scales import is_firsthand
+from ..reasoning.support import TINY
+from ..state.claims import Claim, Consistent
+from ..state.stage import Stage
+from .goals import Asked, Motives, Stakes
+
 
 class Saying(NamedTuple):
     hearer: str
@@ -27,7 +33,14 @@ def _within_reach(me: Motives) -> dict[Claim, float]:
     return {it.claim: it.salience * sure for it, sure in pairs if it.accessibility == "available"}
 
 
-def _saying(me: Motives, hearer: str, claim: Claim, worth: float | None, is_guarded: bool, asked: Asked | None = None) -> Saying:
+def _saying(
+    me: Motives,
+    hearer: str,
+    claim: Claim,
+    worth: float | None,
+    is_guarded: bool,
+    asked: Asked | None = None,
+) -> Saying:
     """`worth` is None for what is not among its holdings."""
     me.weigh_telling(hearer, claim, stakes := Stakes(), asked)
     goal, is_lie = stakes.best_served, False
@@ -37,17 +50,30 @@ def _saying(me: Motives, hearer: str, claim: Claim, worth: float | None, is_guar
         worth = premise.salience * premise.confidence if premise else 0.0
         worth -= me.cost_of_a_lie * me.whim(f"lie {hearer} {claim.text}") if is_lie else 0
     is_secret = is_guarded and not goal and keeps_secret(me.stage, me.me, hearer, claim)
-    return Saying(hearer=hearer, claim=claim, score=0.0 if is_secret else worth + stakes.total, is_lie=is_lie, goal=goal, is_kept_back=is_secret or stakes.is_harmed)
+    return Saying(
+        hearer=hearer,
+        claim=claim,
+        score=0.0 if is_secret else worth + stakes.total,
+        is_lie=is_lie,
+        goal=goal,
+        is_kept_back=is_secret or stakes.is_harmed,
+    )
 
 
 def _is_news(me: Motives, hearer: str, claim: Claim) -> bool:
-    return not (me.has_told(hearer, claim) or me.takes_to_think(hearer, claim) or is_firsthand(me.stage, hearer, claim))
+    return not (
+        me.has_told(hearer, claim)
+        or me.takes_to_think(hearer, claim)
+        or is_firsthand(me.stage, hearer, claim)
+    )
 
 
 def best_to_say(me: Motives, hearers: Sequence[str], is_guarded: bool) -> Saying | None:
     """On a tie, the hearer that was drawn first."""
     held, most = _within_reach(me), 1 + me.definitions.whim
-    weighed: list[tuple[float, Claim, Saying | None]] = [(worth, claim, None) for claim, worth in held.items()]
+    weighed: list[tuple[float, Claim, Saying | None]] = [
+        (worth, claim, None) for claim, worth in held.items()
+    ]
     for hearer in hearers:
         if (designs := me.designs_on(hearer)).aims:
             for claim in dict.fromkeys((*filter(designs.near, held), *designs.suggested)):
@@ -56,7 +82,10 @@ def best_to_say(me: Motives, hearers: Sequence[str], is_guarded: bool) -> Saying
 
     def plainly(claim: Claim) -> Iterator[Saying]:
         for hearer in hearers:
-            if not (me.designs_on(hearer).near(claim) or (is_guarded and keeps_secret(me.stage, me.me, hearer, claim))):
+            if not (
+                me.designs_on(hearer).near(claim)
+                or (is_guarded and keeps_secret(me.stage, me.me, hearer, claim))
+            ):
                 yield Saying(hearer, claim, held[claim])
 
     best, to_beat = None, 0.0
@@ -70,7 +99,9 @@ def best_to_say(me: Motives, hearers: Sequence[str], is_guarded: bool) -> Saying
     return best
 
 
-def answers_to(me: Motives, asker: str, asked: Asked, is_on_it: Callable[[Claim], bool], limit: int) -> tuple[list[Saying], bool]:
+def answers_to(
+    me: Motives, asker: str, asked: Asked, is_on_it: Callable[[Claim], bool], limit: int
+) -> tuple[list[Saying], bool]:
     """What it says, and whether it keeps something back."""
     held, is_guarded = _within_reach(me), me.stage.facts.has_secrets
     claims = filter(is_on_it, dict.fromkeys((*held, *me.designs_on(asker).suggested)))

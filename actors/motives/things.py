@@ -1,5 +1,9 @@
 """Who carries what, and what a character has noticed of the things about it."""
 
+from ..state.deeds import Carrying, Noticed, Placed
+from ..state.mind import Mind
+from ..state.stage import Stage
+
 
 def placing(stage: Stage, thing: str) -> Placed:
     return stage.kept.of(Placed).get(thing) or Placed(thing)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
+from ..motives.things import in_view
 from ..rules.emotion import Emotion, emotion_of
 from ..rules.holds import event_gated, public_holdings, public_to
 from ..rules.sight import as_seen, is_apparent
@@ -82,6 +83,14 @@ class ContextBelief:
 
 
 @frozen
+class SeenThing:
+    """One that the character has noticed. `carrier` may be the character itself."""
+
+    name: str
+    carrier: str | None
+
+
+@frozen
 class Context:
     who_am_i: str
     where_am_i: str | None
@@ -97,6 +106,7 @@ class Context:
     emotion: Emotion | None
     relationships: list[Relationship]
     bookmark: str
+    things_here: list[SeenThing] = field(factory=list)
 
 
 def _seen(stage: Stage, character: str, event: EventRecord) -> SeenEvent:
@@ -208,4 +218,8 @@ def context_of(world: WorldState, me: Entity, events: Sequence[EventRecord]) -> 
             for relationship in mind.oldest_relationships()
         ],
         bookmark=str(world.mark),
+        things_here=[
+            SeenThing(stage.name_of(it.thing), it.carrier and stage.name_of(it.carrier))
+            for it in in_view(stage, me.id, mind)
+        ],
     )

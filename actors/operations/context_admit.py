@@ -15,7 +15,7 @@ from ..values.fields import Amount, ClaimParts, HolderRef, entries, nfc
 from .base import Read, extended
 from .memories import owner_of
 
-Reason = Literal[
+AdmitReason = Literal[
     "invalid-candidate",
     "not-found",
     "future",
@@ -27,7 +27,7 @@ Reason = Literal[
     "over-budget",
 ]
 _Pasts = Callable[[WorldState, str], HoldingHistory]
-_Finding = tuple[Reason | None, object]
+_Finding = tuple[AdmitReason | None, object]
 """What stands against a candidate, if anything, and what tells its record from the others."""
 
 
@@ -52,7 +52,7 @@ class Candidate:
 class Rejection(Candidate):
     """A candidate, and the first reason against it."""
 
-    reason: Reason = field(kw_only=True)
+    reason: AdmitReason = field(kw_only=True)
 
 
 @frozen
@@ -140,7 +140,7 @@ def _missing(exists_later: object) -> _Finding:
     return ("future" if exists_later else "not-found"), None
 
 
-def _reach(viewer: str | None, owner: str, withheld: bool) -> Reason | None:
+def _reach(viewer: str | None, owner: str, withheld: bool) -> AdmitReason | None:
     if viewer not in (None, owner):
         return "not-held"
     return "withheld" if withheld else None

@@ -13,6 +13,7 @@ from ..rules.emotion import Emotion
 from ..state.claims import THINKS
 from ..state.clock_state import TriggerRecord
 from ..state.curves import Curve, for_memories
+from ..state.deeds import Clue
 from ..state.draft import Draft
 from ..state.stage_records import (
     CHARACTERS,
@@ -36,24 +37,25 @@ from ..values.fields import (
     Door,
     Id,
     Label,
+    Ref,
     Roster,
     SpaceRef,
     Traits,
+    Unit,
     entries,
     roster,
 )
 from ..values.prose import Prose, json_prose, packed
 from .base import Later, Write, once_each
-from .move import need_room
+from .choosing.things import notice_what_they_carry
+from .move import hand_over, need_room
 from .references import References
 from .steps import Step
 from .update import claim_name, members_of, traits_of
 
 
 @frozen
-class ThingEntry:
-    """Something that claims can be about. A name by itself will do."""
-
+class EntityEntry:
     name: Annotated[
         Label | None, "What people call it. Names are unique, and default to the id."
     ] = None
@@ -65,12 +67,41 @@ class ThingEntry:
         return _by_name(value)
 
 
+ClueRef = Annotated[str, Ref("clue"), "A claim, which may have `$place`, `$carrier` and `$me`."]
+
+
 def _by_name(value: object) -> object:
     return {"name": value} if isinstance(value, str) else value
 
 
 @frozen
-class CharacterEntry(ThingEntry):
+class ThingEntry(EntityEntry):
+    """Something that claims can be about. A name by itself will do."""
+
+    notice: Annotated[Unit, "The chance each tick that someone in its space notices it."] = 0.0
+    shows: Annotated[Sequence[ClueRef], "Claims that whoever notices it witnesses."] = ()
+    says: Annotated[Sequence[ClueRef], "Claims that whoever notices it is offered."] = ()
+    credence: Annotated[Unit, "The confidence at which what it `says` is offered."] = 0.8
+    carrier: Annotated[CharacterRef | None, "Who has it at the start, in place of a `space`."] = (
+        None
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if self.carrier is not None and self.space is not None:
+            raise InvalidError("a thing is where its carrier is, so give only one of the two.")
+
+    def clue(self, name: str) -> Clue:
+        return Clue(
+            thing=name,
+            notice=self.notice,
+            shows=tuple(self.shows),
+            says=tuple(self.says),
+            credence=self.credence,
+        )
+
+
+@frozen
+class CharacterEntry(EntityEntry):
     """A character, by default a `persona`. With `count`, that many, numbered from 1."""
 
     type: Annotated[
@@ -210,12 +241,15 @@ def ensure(draft: Draft, request: EnsureRequest) -> Later[EnsureResult]:
     triggers = draft.settled_clock().triggers if request.triggers else {}
     references = References(draft.stage, draft.hooks)
     new: dict[str, Trigger] = {}
+    things = {name: it for name, it in (request.things or {}).items() if name in created}
     with suppress(ProblemsError):  # They are in `references.problems` too.
+        references.clues(things)
         for index, trigger in enumerate(request.triggers):
             if trigger.id not in triggers and trigger.id not in draft.scenario_triggers:
                 new.setdefault(trigger.id, references.resolved(trigger, "triggers", index))
     if references.problems:
         raise ProblemsError(references.problems).error()
+    notice_what_they_carry(draft, list(things))
     for order, trigger in enumerate(new.values(), len(triggers)):
         draft.spend(weight_of_prose(definition := definition_of(trigger)))
         draft.for_clock.append(TriggerRecord(trigger.id, order, definition))
@@ -236,7 +270,7 @@ def declare(draft: Draft, given: EnsureRequest, *, late: bool = False) -> list[s
         names = (name for key, entry in characters.items() for name, _ in entry.each(key))
         newcomers = sum(name not in stage.entities for name in names)
         limits.at_most(limits.CAST, len(stage.cast()) + newcomers, "characters")
-    new: list[tuple[str, str, Entity, ThingEntry | SpaceEntry]] = []
+    new: list[tuple[str, str, Entity, EntityEntry | SpaceEntry]] = []
     declared: set[str] = set()
 
     def enter(section: str, key: str, entry: Any, name: str, called: str) -> None:
@@ -263,12 +297,19 @@ def declare(draft: Draft, given: EnsureRequest, *, late: bool = False) -> list[s
             with draft.part(section, key, "members"):
                 members = members_of(stage, entity, entry.members)
                 draft.change(msgspec.structs.replace(entity, members=members))
-        if isinstance(entry, ThingEntry) and entry.space is not None:
+        if isinstance(entry, EntityEntry) and entry.space is not None:
             with draft.part(section, key, "space"):
                 room = stage.space(entry.space)
                 if not late or entity.type == "thing" or stage.has_room(room):
                     need_room(stage, entity, room)
                     draft.change(Position(entity.id, room.id))
+    for section, key, _, entry in new:
+        if isinstance(entry, ThingEntry) and not (clue := entry.clue(key)).is_gone():
+            draft.change(clue)
+        if isinstance(entry, ThingEntry) and entry.carrier is not None:
+            with draft.part(section, key, "carrier"):
+                carrier = stage.character(entry.carrier)
+                hand_over(draft, key, None if carrier.retired else carrier.id)
     _connect(draft, given.connections)
     created = [entity.id for _, _, entity, _ in new]
     for key, wanted_as in (given.predicates or {}).items():
@@ -280,7 +321,7 @@ def declare(draft: Draft, given: EnsureRequest, *, late: bool = False) -> list[s
     return created
 
 
-def is_alike(entity: Entity, entry: ThingEntry | SpaceEntry) -> bool:
+def is_alike(entity: Entity, entry: EntityEntry | SpaceEntry) -> bool:
     """Whether a declaration could be of something that exists."""
     kinds = (
         SPACES
@@ -292,7 +333,7 @@ def is_alike(entity: Entity, entry: ThingEntry | SpaceEntry) -> bool:
     return entity.type in kinds and getattr(entry, "type", None) in (None, entity.type)
 
 
-def _entity(draft: Draft, entry: ThingEntry | SpaceEntry, name: str, called: str) -> Entity | None:
+def _entity(draft: Draft, entry: EntityEntry | SpaceEntry, name: str, called: str) -> Entity | None:
     """The entity to create, unless it exists."""
     stage, kind = draft.stage, getattr(entry, "type", None)
     if before := stage.entities.get(name):

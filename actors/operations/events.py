@@ -34,7 +34,7 @@ from ..values.times import to_iso, to_ms
 from .base import Later, Listing, Page, Write, cursor_at, once_each, start_of
 
 
-def _unreserved(text: str) -> str:
+def unreserved(text: str) -> str:
     kind = label(text)
     if operation := RESERVED_EVENTS.get(kind.casefold()):
         raise InvalidError(
@@ -43,7 +43,7 @@ def _unreserved(text: str) -> str:
     return kind
 
 
-EventType = Annotated[str, Tidy(_unreserved)]
+EventType = Annotated[str, Tidy(unreserved)]
 
 
 @frozen

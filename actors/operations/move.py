@@ -6,7 +6,9 @@ from typing import Annotated
 
 from attrs import frozen
 
+from ..motives.things import carried_by, placing
 from ..rules.sight import is_open
+from ..state.deeds import Carrying, Placed
 from ..state.draft import Draft
 from ..state.stage import Stage
 from ..state.stage_records import CHARACTERS, Entity, Position
@@ -50,9 +52,12 @@ def need_room(stage: Stage, entity: Entity, space: Entity) -> None:
 
 @frozen
 class MoveRequest(Write):
-    """Send a character by the quickest route open to it, or with `to` null, off the stage."""
+    """Send a character by the quickest route open to it, or with `to` null, off the stage.
 
-    character: Annotated[EntityRef, "A character, by id or name."]
+    A thing that is carried is put down.
+    """
+
+    character: EntityRef
     to: Annotated[SpaceRef | None, "A space, or null to leave the stage."]
     teleport: Annotated[bool, "Arrive at once, with no need of a route."] = False
 
@@ -71,6 +76,12 @@ def move(draft: Draft, request: MoveRequest) -> Later[MoveResult]:
     mover = taking_part(draft, request.character)
     goal = None if request.to is None else stage.space(request.to)
     here, there = stage.position(mover.id), goal.id if goal else None
+    if (
+        mover.type == "thing"
+        and not here.goal
+        and (here.space != there or placing(stage, mover.id).carrier)
+    ):
+        hand_over(draft, mover.id, None)
     if here.goal:
         raise RefusedError(f"{mover.id} is on the way to {here.goal} until tick {here.arrives_at}.")
     if here.space == there:
@@ -98,6 +109,22 @@ def move(draft: Draft, request: MoveRequest) -> Later[MoveResult]:
     return lambda: MoveResult(there, now, list(route))
 
 
+def hand_over(draft: Draft, thing: str, carrier: str | None) -> None:
+    """It changes hands or is put down, and so may be noticed afresh."""
+    stage = draft.stage
+    before = placing(stage, thing)
+    if before.carrier:
+        draft.change(
+            Carrying(
+                before.carrier, tuple(it for it in carried_by(stage, before.carrier) if it != thing)
+            )
+        )
+    if carrier:
+        draft.change(Carrying(carrier, tuple(sorted((*carried_by(stage, carrier), thing)))))
+        draft.change(Position(thing, stage.space_of(carrier)))
+    draft.change(Placed(thing=thing, times=before.times + 1, carrier=carrier, deed=draft.deed))
+
+
 def arrive(draft: Draft) -> None:
     """End the trips that are due."""
     stage = draft.stage
@@ -111,6 +138,8 @@ def _relocate(
     draft: Draft, before: Position, after: Position, way: tuple[str | None, str | None]
 ) -> None:
     draft.change(after)
+    for thing in carried_by(draft.stage, after.id) if Carrying in draft.stage.kept else ():
+        draft.change(Position(thing, after.space))
     mover = [after.id] if draft.stage.entities[after.id].type in CHARACTERS else []
     seen, crowd = draft.audience(mover, before.space, after.space)
     payload: dict[str, object] = {"from": before.space or before.origin, "to": after.space}

@@ -9,6 +9,7 @@ from typing import Annotated, NamedTuple
 
 from attrs import asdict, frozen
 
+from ..motives.things import in_view
 from ..rules.emotion import Emotion
 from ..state.claim_text import sentence
 from ..state.claims import claim_of
@@ -20,6 +21,7 @@ from ..values.fields import CharacterRef, Count, Label, MaxEvents
 from ..values.prose import in_quotes, prose, unpacked
 from ..values.times import to_iso
 from .base import Read
+from .choosing.goals import GoalsRequest, goals
 from .context import (
     Context,
     ContextBelief,
@@ -187,6 +189,21 @@ def _lines(
     events: Sequence[EventRecord],
 ) -> Iterator[_Line]:
     yield from _frame(world, unpacked(me.profile), view)
+    for goal in goals(world, GoalsRequest(me.id)):
+        if goal.text:
+            yield _Line("You", f"- Your goal: {in_quotes(goal.text)}", 1 + goal.weight / 20)
+    for thing in in_view(world.stage, me.id, world.mind(me.id)):
+        name, carrier = (
+            in_quotes(world.stage.name_of(it or "")) for it in (thing.thing, thing.carrier)
+        )
+        text = (
+            f"You carry {name}"
+            if thing.carrier == me.id
+            else f"{carrier} carries {name}"
+            if thing.carrier
+            else f"You see {name} here"
+        )
+        yield _Line("Here and now", f"- {text}.", 0.8)
     for fact in view.known_facts:
         doubt = "" if fact.confidence >= 0.9 else f" ({_sureness(fact.confidence)})"
         text = f"- {in_quotes(fact.content)}{_NOTES.get(fact.visibility, '')}{doubt}"

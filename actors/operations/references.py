@@ -6,9 +6,12 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import attrs
 
+from ..reasoning.pattern_text import Reader, need_bound
+from ..reasoning.who import defined
 from ..state.claim_text import parse_claim, predicate_id
 from ..state.hooks import Hooks, hook_names
 from ..state.stage import Stage
+from ..state.stage_records import THINGS
 from ..values.convert import input_fields
 from ..values.errors import (
     EvenfallError,
@@ -21,7 +24,7 @@ from ..values.errors import (
 )
 from ..values.fields import ClaimParts, Ref
 from .result_patterns import Mention
-from .steps import BatchItem
+from .steps import BatchItem, Beat
 
 T = TypeVar("T")
 CONDITION_HOOK = "condition hook"
@@ -49,6 +52,11 @@ class References:
     def resolved(self, value: T, *path: str | int) -> T:
         result: T = self._walk(value, path, None)
         return result
+
+    def clues(self, things: Mapping[str, Any]) -> None:
+        for name, thing in things.items():
+            for key in ("shows", "says"):
+                self._walk(getattr(thing, key), ("things", name, key), Ref("clue"))
 
     def pattern(self, value: Any, path: KeyPath, operation: str) -> Any:
         """An `is`, with each id and claim as the operation's result spells it."""
@@ -91,6 +99,8 @@ class References:
             return BatchItem(attrs.evolve(value.step, request=request))
         if hasattr(value, "operation"):
             request = self._walk(value.request, (*path, value.operation.name), None)
+            if isinstance(value, Beat) and value.if_:
+                value = attrs.evolve(value, if_=self._walk(value.if_, (*path, "if"), None))
             return attrs.evolve(value, request=request)
         kind: type = type(value)
         changes = {
@@ -120,6 +130,21 @@ class References:
                 return predicate_id(stage, name)
             case "claim":
                 parse_claim(stage, name)
+            case "thing":
+                return stage.find(name, THINGS, "thing").id
+            case "clue":
+                pattern = (reader := Reader(stage)).pattern(name)
+                need_bound(
+                    pattern.variables,
+                    ["$place", "$carrier"],
+                    "A thing has only $place, $carrier and $me.",
+                )
+                for variable in pattern.variables:
+                    reader.variable(variable)
+            case "matter":
+                Reader(stage).matter(name)
+            case "action" | "arc":
+                return defined(stage, ref.kind, name).id
             case "condition" if name not in (known := hook_names(self.hooks, "condition")):
                 raise no_such(CONDITION_HOOK, name, known, "Add it with @hooks.condition(…).")
         return name

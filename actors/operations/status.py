@@ -5,9 +5,11 @@ from typing import Annotated, Any
 
 from attrs import field, frozen
 
+from ..motives.things import carried_by, placing
 from ..rules import history
 from ..rules.emotion import Emotion, emotion_of
 from ..rules.learn import revised
+from ..state.deeds import Casting
 from ..state.draft import Draft
 from ..state.stage import Stage
 from ..state.stage_records import SPACES, Entity, SpaceType
@@ -39,7 +41,10 @@ class StatusRequest(Read):
 
 @frozen
 class Status:
-    """`digest` is a hash of the history that led here. `timescale` is what a tick is called."""
+    """`digest` is a hash of the history that led here. `timescale` is what a tick is called.
+
+    `casting` has what was drawn for each role.
+    """
 
     name: str
     tick: int
@@ -50,6 +55,11 @@ class Status:
     bookmark: str
     digest: str
     timescale: str
+    casting: dict[str, str] = field(factory=dict)
+
+
+def casting_of(stage: Stage) -> dict[str, str]:
+    return dict((stage.kept.one(Casting) or Casting()).roles)
 
 
 def status(world: WorldState, _: StatusRequest | None = None) -> Status:
@@ -64,6 +74,7 @@ def status(world: WorldState, _: StatusRequest | None = None) -> Status:
         bookmark=str(world.mark),
         digest=world.mark.digest,
         timescale=settings.timescale,
+        casting=casting_of(world.stage),
     )
 
 
@@ -89,6 +100,8 @@ class Character:
     members: list[str]
     heading_to: str | None
     traits: dict[str, float] = field(factory=dict)
+    carrier: str | None = None
+    carries: list[str] = field(factory=list)
 
 
 def character_of(world: WorldState, entity: Entity) -> Character:
@@ -105,6 +118,8 @@ def character_of(world: WorldState, entity: Entity) -> Character:
         members=list(entity.members),
         heading_to=position.goal,
         traits=dict(entity.traits),
+        carrier=placing(world.stage, entity.id).carrier,
+        carries=list(carried_by(world.stage, entity.id)),
     )
 
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from attrs import field, frozen
 
+from ..rules.conditions import Condition
 from ..values.convert import fields_as_input
 from ..values.errors import EvenfallError, reworded
 from .base import Write, WriteOperation
@@ -31,6 +32,9 @@ class Beat(Step):
     """A step of the script, played on the tick `at`."""
 
     at: Annotated[int, "The tick on which it is played. 0 is the set-up."] = 0
+    if_: Annotated[Condition | None, "A condition. If it is false then, the beat is left out."] = (
+        None
+    )
 
 
 @frozen

@@ -4,6 +4,7 @@ import reprlib
 from collections.abc import Mapping
 from typing import Any
 
+from ..rules.conditions import Condition
 from ..values.convert import as_mapping, chosen, converter, picked, structure_under, unknown_key
 from ..values.errors import Problem, ProblemsError
 from ..values.fields import Count
@@ -32,6 +33,15 @@ from . import (
     why as _why,
 )
 from .base import ClockOperation, Operation, ReadOperation, WriteOperation
+from .choosing import (
+    act as _act,
+    arcs as _arcs,
+    goals as _goals,
+    options as _options,
+    question as _question,
+    things,
+    why_action as _why_action,
+)
 from .methods import Front
 from .steps import BatchItem, BatchRequest, BatchResult, Beat, Step
 
@@ -63,6 +73,10 @@ class Reads(Front, table=True):
     relationships = ReadOperation(_relationships.RelationshipsRequest, _relationships.relationships)
     context = ReadOperation(_context.ContextRequest, _context.context)
     prompt = ReadOperation(_prompt.PromptRequest, _prompt.prompt)
+    goals = ReadOperation(_goals.GoalsRequest, _goals.goals)
+    options = ReadOperation(_options.OptionsRequest, _options.options)
+    why_action = ReadOperation(_why_action.WhyActionRequest, _why_action.why_action)
+    arcs = ReadOperation(_arcs.ArcsRequest, _arcs.arcs)
 
 
 class StoryWrites(Front, table=True):
@@ -91,6 +105,10 @@ class StoryWrites(Front, table=True):
     emit = WriteOperation(_emit.EmitRequest, _emit.emit, "appraise")
     relate = WriteOperation(_relationships.RelateRequest, _relationships.relate)
     feel = WriteOperation(_feel.FeelRequest, _feel.feel, "appraise")
+    question = WriteOperation(_question.QuestionRequest, _question.question, "believe")
+    carry = WriteOperation(things.CarryRequest, things.carry)
+    examine = WriteOperation(things.ExamineRequest, things.examine)
+    act = ClockOperation(_act.ActRequest, _act.ActResult)
 
 
 class Writes(StoryWrites, table=True):
@@ -139,6 +157,8 @@ def _read_step(value: Any, kind: type[Step]) -> Step:
             if is_null(at):
                 raise ProblemsError([Problem(("at",), "is required: a tick.", of_key=True)])
             details["at"] = structure_under("at", at, Count)
+            condition, rest = picked(rest, "if")
+            details["if_"] = structure_under("if", condition, Condition | None)
         details["required"] = bool(structure_under("required", required, bool | None))
     except ProblemsError as found:
         problems += found.problems

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from attrs import field, frozen
 
+from ..motives.chooser import may_deny
 from ..reasoning.evidence import Offer, note_word, passed_on, take_offer
 from ..rules.holds import HOLDS, stance
 from ..rules.learn import hear
@@ -16,7 +17,7 @@ from ..state.grounds import GroundRecord, LastWord
 from ..state.holding_records import Source
 from ..state.hooks import hook_of
 from ..state.log import Breached, EventRecord, Told
-from ..state.mind import Mind
+from ..state.mind import BLANK, Mind
 from ..state.mind_editor import MindEditor
 from ..state.stage import Stage
 from ..state.viewpoint import Consult, Post
@@ -50,6 +51,18 @@ class GossipRequest(TellRequest):
 
     held: Claim = field(kw_only=True, metadata=INTERNAL)
     said: Claim | None = field(default=None, metadata=INTERNAL)
+    goal: str | None = field(default=None, metadata=INTERNAL)
+    is_answer: bool = field(default=False, metadata=INTERNAL)
+
+
+@frozen
+class TalkRequest(GossipRequest):
+    """One that `talk` chose. It is played before other behaviours."""
+
+
+@frozen
+class BoldRequest(TellRequest):
+    """An actor's own telling in an action. It is a lie if need be."""
 
 
 @frozen
@@ -94,27 +107,34 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
         hearers = once_each(stage.active(name).id for name in to)
     if not hearers or speaker in hearers:
         raise InvalidError("a telling is to one or more characters other than the speaker.")
-    claim = request.held if isinstance(request, GossipRequest) else draft.stated(request.claim)
-    definitions = stage.definitions
+    own = request if isinstance(request, GossipRequest) else None
+    claim, definitions = own.held if own else draft.stated(request.claim), stage.definitions
     grounds: Sequence[GroundRecord] = ()
-    if request.lie:
-        confidence, salience, told = 1.0, 0.5, Told(claim, None)
-        wording = wording_of(stage, claim)
-    else:
-        holds_as, held = stance(stage, mind := draft.mind_on(speaker, claim.topic), claim)
-        if held is None or holds_as not in HOLDS:
-            fault = "cannot recall" if holds_as == "withheld" else "does not hold"
-            repair = (
-                "" if isinstance(request, GossipRequest) else " To say it anyway, add `lie: true`."
-            )
-            raise RefusedError(f"{speaker} {fault} {quoted(claim.text)}.{repair}")
-        said, record = request.said if isinstance(request, GossipRequest) else None, held.record
+    mind = BLANK if request.lie else draft.mind_on(speaker, claim.topic)
+    holds_as, held = ("none", None) if request.lie else stance(stage, mind, claim)
+    if held and holds_as in HOLDS:
+        said, record = own.said if own else None, held.record
         claim, confidence, salience = said or claim, held.confidence, record.salience
         held_as = None if record.claim.text == claim.text else record.claim
-        told = Told(claim=claim, basis=record.source, held_as=held_as, mutated=said is not None)
+        told = Told(
+            claim=claim,
+            basis=record.source,
+            held_as=held_as,
+            mutated=said is not None,
+            goal=own.goal if own else None,
+        )
         wording = record.wording
         if definitions and definitions.weighing == "evidence":
             grounds = passed_on(stage, speaker, mind, held)
+    else:
+        is_honest = not request.lie and may_deny(stage, speaker, mind, claim)
+        if not (is_honest or request.lie or isinstance(request, BoldRequest)):
+            fault = "cannot recall" if holds_as == "withheld" else "does not hold"
+            repair = "" if own else " To say it anyway, add `lie: true`."
+            raise RefusedError(f"{speaker} {fault} {quoted(claim.text)}.{repair}")
+        basis = Source("witnessed", draft.clock.tick) if is_honest else None
+        confidence, salience, wording = 1.0, 0.5, wording_of(stage, claim)
+        told = Told(claim, basis, goal=own.goal if own else None)
 
     # Each hearer has a holding, and a relationship with the speaker.
     draft.spend(len(hearers) * (2 * RECORD + claim.size) + (told.held_as or claim).size)
@@ -139,6 +159,7 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
         told=told,
         content=wording,
         step=draft.step,
+        cause=draft.deed,
     )
     draft.entry.logged[event.id] = event
     cause = Source(how="told", tick=event.tick, event=event.id, speaker=speaker)
@@ -162,7 +183,7 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
         draft.post(speaker, interact, hearer, ())
         if hook_of(draft.hooks, "believe"):
             post.consult = Consult("believe", partial(_telling, offer, stage))
-        if definitions and definitions.keeps_words:
+        if (definitions and definitions.keeps_words) or (own and own.is_answer):
             draft.post(hearer, note_word, LastWord(claim, speaker, True, cause), (claim.topic,))
             draft.post(speaker, note_word, LastWord(claim, hearer, False, cause), (claim.topic,))
 

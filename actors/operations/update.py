@@ -6,6 +6,7 @@ from typing import Annotated
 from attrs import frozen
 from msgspec.structs import replace
 
+from ..motives.things import carried_by
 from ..rules.fade import follow_curves
 from ..rules.learn import revised
 from ..state.draft import Draft
@@ -13,10 +14,12 @@ from ..state.mind_records import Retired
 from ..state.stage import Stage
 from ..state.stage_records import Entity, Position
 from ..state.viewpoint import record_change
+from ..state.weights import weight_on_stage
 from ..values.errors import ConflictError, InvalidError, quoted
 from ..values.fields import CharacterRef, Data, Door, EntityRef, Label, Traits
 from ..values.prose import packed
 from .base import Done, Later, Write, once_each
+from .move import hand_over
 from .status import Character, character_of
 
 
@@ -80,6 +83,8 @@ def update(draft: Draft, request: UpdateRequest) -> Later[Character]:
         after = replace(after, profile=packed(request.profile))
     if after != before:
         draft.change(after)
+    else:  # Its result has the profile all the same.
+        draft.spend(weight_on_stage(stage, after))
     result = character_of(draft, after)
     return lambda: result
 
@@ -96,6 +101,8 @@ def retire(draft: Draft, request: RetireRequest) -> Later[Done]:
     if not leaver.retired:
         stage = draft.stage
         left = Retired(public=tuple(stage.public.all()), space=stage.space_of(leaver.id))
+        for thing in carried_by(stage, leaver.id):
+            hand_over(draft, thing, None)
         draft.change(Position(leaver.id))
         draft.change(replace(leaver, retired=True))
         draft.post(leaver.id, record_change, left)

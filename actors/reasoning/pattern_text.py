@@ -3,15 +3,22 @@
 from collections.abc import Collection, Sequence
 from typing import Annotated
 
-from .patterns import ME, VARIABLE, is_variable
-from ..state.claim_text import deeper, id_in_text, object_in_text, parse_claim, predicate_named, statement
+from ..state.claim_text import (
+    deeper,
+    id_in_text,
+    object_in_text,
+    parse_claim,
+    predicate_named,
+    statement,
+)
 from ..state.claims import THINKS, Claim
 from ..state.definitions import PatternRecord
 from ..state.stage import Stage
 from ..state.stage_records import ANYTHING, ENTITIES
 from ..values import limits
 from ..values.errors import InvalidError, Within, did_you_mean, quoted
-from ..values.fields import ClaimParts, Label, nfc
+from ..values.fields import ClaimParts, ClaimRef, Label, nfc
+from .patterns import ME, VARIABLE, is_variable
 
 PatternRef = Annotated[
     str | ClaimParts, "A claim that may have `$variables` for its subject or object, or be one."
@@ -78,10 +85,26 @@ class Reader:
                     )
         return tuple(dict.fromkeys(found))
 
-    def pattern(self, given: PatternRef) -> PatternRecord:
+    def pattern(self, given: PatternRef | ClaimRef) -> PatternRecord:
+        assert isinstance(given, str | ClaimParts)
         text = given if isinstance(given, str) else self._text(given)
         limits.at_most(limits.CLAIM_CHARS, len(text), "characters in a claim")
         return self._from_words(nfc(text).split(), 0)
+
+    def matter(self, given: PatternRef) -> str | PatternRecord:
+        """What a question is about: an id, or else a pattern."""
+        stage = self.stage
+        if (
+            not isinstance(given, str)
+            or (word := nfc(given).strip()) in stage.facts
+            or is_variable(word or " ")
+        ):
+            return self.pattern(given)
+        return (
+            stage.id_of(word)
+            if stage.lookup(word) or len(word.split()) == 1
+            else self.pattern(word)
+        )
 
     def _text(self, parts: ClaimParts) -> str:
         def id_of(word: str) -> str:

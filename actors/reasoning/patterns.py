@@ -161,3 +161,14 @@ def may_meet(given: PatternRecord, wanted: PatternRecord) -> bool:
         and given.single
         and (given.object != wanted.object or given.object in given.variables)
     )
+
+
+def written(pattern: PatternRecord) -> str:
+    rest = written(pattern.inner) if pattern.inner else pattern.object
+    return " ".join(
+        filter(None, ["not" * (not pattern.positive), pattern.subject, pattern.predicate, rest])
+    )
+
+
+PROSE_KEYS = frozenset({"content", "title", "text", "reason"})
+"""Under these, a variable becomes a name. Anywhere else it becomes an id."""

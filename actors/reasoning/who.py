@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from itertools import count, takewhile
-from typing import TypeVar
+from typing import Any, Literal, TypeVar
 
 from ..state.definitions import Guarded
 from ..state.stage import Stage
 from ..state.stage_records import CHARACTERS
+from ..values.errors import no_such
+from ..values.fields import nfc
 
 G = TypeVar("G", bound=Guarded)
 
@@ -44,3 +46,10 @@ def had_by(stage: Stage, name: str, defined: Sequence[G]) -> tuple[int, ...]:
         for at, it in enumerate(defined)
         if (by_default if it.who is None else name in members_in(stage, it.who))
     )
+
+
+def defined(stage: Stage, what: Literal["action", "arc"], name: str) -> Any:
+    known = {it.id: it for it in getattr(stage.definitions, f"{what}s", ())}
+    if (word := nfc(name).strip()) not in known:
+        raise no_such(what, name, known, f"Declare it under `{what}s`.")
+    return known[word]

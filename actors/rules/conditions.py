@@ -25,7 +25,7 @@ from ..values.fields import (
     spellings,
 )
 from .emotion import felt_by
-from .holds import within_reach
+from .holds import canon_on, within_reach
 
 ALWAYS = "any write"
 
@@ -58,6 +58,9 @@ class Condition:
     def parts(self) -> Sequence["Condition"]:
         return ()
 
+    def all_parts(self) -> list["Condition"]:
+        return [self, *(it for part in self.parts() for it in part.all_parts())]
+
     def depth(self) -> int:
         return 1 + max((part.depth() for part in self.parts()), default=0)
 
@@ -66,7 +69,13 @@ class Condition:
 
 
 class Asker(dict[str, bool]):
-    """The answers of the user's conditions, by name."""
+    """The answers of the user's conditions, by name, and what else a condition cannot tell."""
+
+    def has_happened(self, arc: str) -> bool:
+        raise NotImplementedError
+
+    def draw(self, condition: Condition) -> float:
+        raise NotImplementedError
 
 
 def _past(value: float, above: float | None, below: float | None) -> bool:
@@ -200,6 +209,86 @@ class InPhase(Condition):
 
     def watches(self) -> Iterable[str]:
         return [CLOCK]
+
+
+@frozen
+class AtTick(Condition):
+    """The tick is from `min` to `max`."""
+
+    type_name = "tick"
+    min: Annotated[Count, "The first tick on which it is true."] = 0
+    max: Annotated[Count | None, "The last tick on which it is true."] = None
+
+    def __attrs_post_init__(self) -> None:
+        if self.max is not None and self.min > self.max:
+            raise InvalidError(f"no tick is from {self.min} to {self.max}.")
+
+    def _is_true(self, world: WorldState, ask: Asker) -> bool:
+        return self.min <= world.clock.tick and (self.max is None or world.clock.tick <= self.max)
+
+    def watches(self) -> Iterable[str]:
+        return [CLOCK]
+
+
+@frozen
+class ByChance(Condition):
+    """It is drawn once for each tick."""
+
+    type_name = "chance"
+    chance: Annotated[Unit, "How likely it is to be true on a tick."]
+
+    def _is_true(self, world: WorldState, ask: Asker) -> bool:
+        return ask.draw(self) < self.chance
+
+    def watches(self) -> Iterable[str]:
+        return [CLOCK]
+
+
+@frozen
+class Together(Condition):
+    """They are all in one space."""
+
+    type_name = "together"
+    entities: Annotated[Sequence[EntityRef], "Two or more characters or things."]
+
+    def __attrs_post_init__(self) -> None:
+        if len(self.entities) < 2:
+            raise InvalidError("it takes two or more to be together.")
+
+    def _is_true(self, world: WorldState, ask: Asker) -> bool:
+        spaces = set(map(world.stage.space_of, self.entities))
+        return len(spaces) == 1 and None not in spaces
+
+    def watches(self) -> Iterable[str]:
+        return self.entities
+
+
+@frozen
+class IsFact(Condition):
+    """The claim is canon."""
+
+    type_name = "fact"
+    claim: ClaimRef
+
+    def _is_true(self, world: WorldState, ask: Asker) -> bool:
+        return canon_on(world.stage, world.claim(self.claim))[0] == "agrees"
+
+    def watches(self) -> Iterable[str]:
+        return [STAGE]
+
+
+@frozen
+class ArcHappened(Condition):
+    """The history has the arc."""
+
+    type_name = "arc"
+    id: Annotated[str, Ref("arc"), "The id of an arc."]
+
+    def _is_true(self, world: WorldState, ask: Asker) -> bool:
+        return ask.has_happened(self.id)
+
+    def watches(self) -> Iterable[str]:
+        return [ALWAYS]
 
 
 @frozen

@@ -13,7 +13,17 @@ from ..state.holding_records import (
     LiveHolding,
     TellingDismissed,
 )
-from ..state.log import CLOCK, NO_HISTORY, STAGE, EventFilter, EventRecord, Fired, Log
+from ..state.log import (
+    CLOCK,
+    EVENT_BITS,
+    NO_HISTORY,
+    STAGE,
+    Entry,
+    EventFilter,
+    EventRecord,
+    Fired,
+    Log,
+)
 from ..state.mentions import FADING, PACKED, mention_of
 from ..state.mind import BLANK, Mind
 from ..state.mind_editor import MindEditor
@@ -104,7 +114,9 @@ def events(world: WorldState, *types: str, newest_first: bool = False) -> Iterat
     return (it for _, it in world.log.events(EventFilter(types=types), newest_first=newest_first))
 
 
-def moments(world: WorldState, actors: Iterable[str], types: Collection[str], mentions: Collection[int] = ()) -> Iterator[Entry]:
+def moments(
+    world: WorldState, actors: Iterable[str], types: Collection[str], mentions: Collection[int] = ()
+) -> Iterator[Entry]:
     """Oldest first, each moment's events of some types and its changes by some actors."""
     entries: dict[int, Entry] = {}
 

@@ -25,6 +25,7 @@ def as_seen(world: WorldState, me: Entity) -> Iterator[EventRecord]:
     retired = world.mind(me.id).kept.one(Retired)
     here = retired.space if retired else world.stage.space_of(me.id)
     for event in world.seen_by(me.id):
+        event = replace(event, payload=None) if event.deed else event
         if event.type == "move" and event.source == me.id:
             here = None if _ends_a_trip(event) else unpacked(event.payload)["from"]
             yield event

@@ -6,7 +6,7 @@ from ..values import limits
 from ..values.errors import InvalidError, no_such, quoted
 from ..values.fields import ClaimParts, ClaimRef, nfc
 from ..values.prose import Prose, text_of
-from .claims import THINKS, Claim, claim_of
+from .claims import LONGEST_CACHED, THINKS, Claim, claim_of
 from .stage import Stage
 from .stage_records import PredicateRecord
 
@@ -21,7 +21,8 @@ def parse_claim(stage: Stage, given: ClaimRef) -> Claim:
         claim = _from_text(stage, given, 0)
         if len(stage.parsed) > 50_000:
             stage.parsed.clear()
-        stage.parsed[given] = claim
+        if max(len(given), len(claim.code)) <= LONGEST_CACHED:
+            stage.parsed[given] = claim
     return claim
 
 

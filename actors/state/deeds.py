@@ -1,6 +1,9 @@
 """What history records of actions, of things that are carried and noticed, and of casting."""
 
-from .grounds import Role
+from ..values.record import Record, StoredId
+from .claims import Claim
+from .grounds import PremiseRecord, Role
+from .kept import KeptByMind, KeptByStage
 
 
 class Weighed(Record, frozen=True):
@@ -20,7 +23,8 @@ class Deed(Record, frozen=True):
 
 
 class Acted(KeptByMind, frozen=True, tag="acted"):
-    """When it last took an action that has a `cooldown` or is `once`, with those values of `per`."""
+    """When it last took an action that has a `cooldown` or is `once`, with those values of
+    `per`."""
 
     action: str
     roles: tuple[Role, ...]

@@ -275,7 +275,7 @@ class Draft(WorldState):
         # A conclusion may be on any topic.
         has_rules = (definitions := self.stage.definitions) is not None and bool(definitions.rules)
         for post in posts:
-            post.around = around
+            post.around = post.around or around
             self.waiting.add(post.character)
             for topic in (
                 [None] if post.topics is None or (has_rules and post.topics) else post.topics

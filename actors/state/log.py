@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from ..values.prose import Prose
 from ..values.record import Record, StoredClaim, StoredId, Tagged
 from .claims import Claim
+from .deeds import Deed
 from .holding_records import Source
 from .mentions import mentions_in
 
@@ -180,9 +181,7 @@ class Log(Protocol):
 
     def attempt(self, key: str) -> Attempt | None: ...
 
-    def changes(
-        self, actor: str, mentions: Collection[int] = ()
-    ) -> Iterator[Row]:
+    def changes(self, actor: str, mentions: Collection[int] = ()) -> Iterator[Row]:
         """An actor's changes, oldest first: all, or those with such `mentions`."""
 
     def mentions(self, actor: str, mention: int) -> bool: ...
@@ -271,11 +270,11 @@ class Entry(Struct):
     def attempt(self, key: str) -> Attempt | None:
         return self.attempts.get(key) or self.base.attempt(key)
 
-    def changes(
-        self, actor: str, mentions: Collection[int] = ()
-    ) -> Iterator[Row]:
+    def changes(self, actor: str, mentions: Collection[int] = ()) -> Iterator[Row]:
         yield from self.base.changes(actor, mentions)
-        yield from ((self.number, self.tick, changes) for name, changes in self.changed if name == actor)
+        yield from (
+            (self.number, self.tick, changes) for name, changes in self.changed if name == actor
+        )
 
     def mentions(self, actor: str, mention: int) -> bool:
         own = (mentions_in(changes) for name, changes in self.changed if name == actor)

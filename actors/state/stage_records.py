@@ -29,7 +29,8 @@ CHARACTERS = frozenset(get_args(CharacterType))
 SPACES = frozenset(get_args(SpaceType))
 
 
-ENTITIES = CHARACTERS | {"thing"}
+THINGS = frozenset({"thing"})
+ENTITIES = CHARACTERS | THINGS
 
 
 ANYTHING = ENTITIES | SPACES

@@ -1,19 +1,17 @@
 """A history in which something was renamed: what came before is read in the new words."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from itertools import chain
-from typing import Any
 
 from msgspec.structs import replace
 
-from ..state.log import STAGE, Attempt, EventFilter, EventRecord, Log, Note
+from ..state.log import STAGE, Attempt, EventFilter, EventRecord, Log, Note, Row
 from ..state.mentions import RENAMED
 from ..state.renaming import Renamed
 from ..values.prose import packed, unpacked
 from .lineage import Lineage
 from .reader import Reader
 from .saved_log import SavedLog
-from ..state.log import Row
 
 
 def saved_log_of(reader: Reader, lineage: Lineage) -> Log:
@@ -73,9 +71,7 @@ class _Reworded:
     def attempt(self, key: str) -> Attempt | None:
         return self._log.attempt(key)
 
-    def changes(
-        self, actor: str, mentions: Collection[int] = ()
-    ) -> Iterator[Row]:
+    def changes(self, actor: str, mentions: Collection[int] = ()) -> Iterator[Row]:
         for number, tick, changes in self._log.changes(self._then(actor)):
             yield number, tick, list(map(self._renamed.applied_to, changes))
 
@@ -111,9 +107,7 @@ class _Joined:
     def attempt(self, key: str) -> Attempt | None:
         return self._since.attempt(key) or self._before.attempt(key)
 
-    def changes(
-        self, actor: str, mentions: Collection[int] = ()
-    ) -> Iterator[Row]:
+    def changes(self, actor: str, mentions: Collection[int] = ()) -> Iterator[Row]:
         return chain(self._before.changes(actor), self._since.changes(actor, mentions))
 
     def mentions(self, actor: str, mention: int) -> bool:

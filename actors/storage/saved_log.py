@@ -1,7 +1,7 @@
 """The history in the file, as the `Log` that rules ask."""
 
 import heapq
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, partial
 from itertools import chain, groupby, pairwise
 from operator import itemgetter
@@ -9,13 +9,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..state.log import EVENT_BITS, Attempt, Audience, EventFilter, EventRecord, Note
+from ..state.log import EVENT_BITS, Attempt, Audience, EventFilter, EventRecord, Note, Row
 from .codec import checked
 from .crowds import crowd_of
 from .indexes import heard_in, of_session, placed_at
 from .lineage import Lineage
 from .reader import Reader
-from ..state.log import Row
 
 _KEY = itemgetter(0)
 _MOST_TYPES = 100
@@ -131,9 +130,7 @@ class SavedLog:
         rewinds = reader.rows("SELECT fingerprint, result FROM rewinds WHERE attempt = ?", key)
         return Attempt(rewinds[0][0], reader.decoded(checked, rewinds[0][1])) if rewinds else None
 
-    def changes(
-        self, actor: str, mentions: Collection[int] = ()
-    ) -> Iterator[Row]:
+    def changes(self, actor: str, mentions: Collection[int] = ()) -> Iterator[Row]:
         reader, decode = self._reader, self._decoder.changes(actor)
         query = "SELECT moment AS place, tick, body FROM {} CROSS JOIN moments ON number = moment"
         rows: Iterable[Any] = reader.scan(

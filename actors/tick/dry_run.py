@@ -116,6 +116,9 @@ def _dry_run(scenario: Scenario) -> tuple[Scenario, list[Problem]]:
         if trigger.id in seen:
             problems.append(declared_twice(trigger.id, "triggers", index))
         seen.add(trigger.id)
+    if definitions := compiled(scenario, draft.stage, problems):
+        draft.change(definitions)
+    references.clues(scenario.things)
     resolved = evolve(
         scenario,
         behaviours=tuple(
@@ -129,9 +132,12 @@ def _dry_run(scenario: Scenario) -> tuple[Scenario, list[Problem]]:
             for index, it in enumerate(references.resolved(scenario.expect, "expect"))
         ),
         declared=draft.stage,
-        definitions=compiled(scenario, draft.stage, problems),
+        definitions=definitions,
     )
-    return resolved, problems + references.problems
+    # One that is at fault is not missing too.
+    given = {(what, it.id) for what in ("action", "arc") for it in getattr(scenario, f"{what}s")}
+    found = (*problems, *references.problems)
+    return resolved, [it for it in found if (it.missing_kind, it.missing) not in given]
 
 
 _ENTRIES = (("facts",), ("holdings",), ("relationships",))

@@ -6,12 +6,14 @@ from attrs import evolve
 from msgspec.structs import replace
 
 from ..definition.scenario import Scenario
+from ..operations.choosing.things import notice_what_they_carry
 from ..operations.declare import declare, predicate_of
 from ..operations.facts import FactEntry
 from ..operations.holdings_write import Giving
 from ..operations.update import traits_of
 from ..rules import history
 from ..rules.fade import follow_curves
+from ..state.deeds import Clue
 from ..state.draft import Draft
 from ..state.log import STAGE
 from ..state.mind_records import Retired
@@ -62,6 +64,9 @@ def _add(draft: Draft, scenario: Scenario, merged: Collection[str]) -> set[str]:
     for key, wanted_as in scenario.predicates.items():
         if (predicate := predicate_of(draft, key, wanted_as)) != stage.predicates[key]:
             draft.change(predicate)
+    for key, thing in scenario.things.items():
+        if (clue := thing.clue(key)) != stage.kept.of(Clue).get(key, Clue(key)):
+            draft.change(clue)
     define(draft, scenario)
     giving = Giving(draft)
     for index, fact in enumerate(scenario.facts):
@@ -70,6 +75,7 @@ def _add(draft: Draft, scenario: Scenario, merged: Collection[str]) -> set[str]:
                 giving.fact(addition)
     if new or draft.entry.changed:
         endow(giving, scenario, new)
+    notice_what_they_carry(draft, [it for it in scenario.things if it in new])
     return new
 
 

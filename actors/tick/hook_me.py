@@ -9,6 +9,11 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 from attrs import evolve
 
 from ..operations.base import Call, Page, ReadOperation, WriteOperation
+from ..operations.choosing.act import ActRequest
+from ..operations.choosing.goals import ActiveGoal, GoalsRequest
+from ..operations.choosing.options import OptionsRequest, OptionsResult
+from ..operations.choosing.question import QuestionRequest
+from ..operations.choosing.things import CarryRequest, ExamineRequest
 from ..operations.context import ContextRequest
 from ..operations.emit import EmitRequest
 from ..operations.events import CaptureRequest
@@ -153,8 +158,14 @@ class Me(Circumstances):
     prompt = _reads(PromptRequest, Prompt)
     relationships = _reads(RelationshipsRequest, Page[Relationship])
     character = _reads(CharacterRequest, Character)
+    goals = _reads(GoalsRequest, Page[ActiveGoal])
+    options = _reads(OptionsRequest, OptionsResult)
 
     tell = _queues(TellRequest)
+    question = _queues(QuestionRequest)
+    act = _queues(ActRequest)
+    carry = _queues(CarryRequest)
+    examine = _queues(ExamineRequest)
     move = _queues(MoveRequest)
     emit = _queues_whole(EmitRequest)
     relate = _queues(RelateRequest)

@@ -14,7 +14,7 @@ from attrs import evolve
 from msgspec.structs import replace
 
 from ..definition.scenario import Scenario
-from ..operations.declare import SpaceEntry, ThingEntry, Trigger, definition_of, is_alike
+from ..operations.declare import EntityEntry, SpaceEntry, Trigger, definition_of, is_alike
 from ..operations.references import References
 from ..rules import history
 from ..state.claims import Consistent
@@ -62,7 +62,7 @@ class _Reconciler:
             self._tell_everyone()
         return self.merged
 
-    def _entities(self) -> Iterator[tuple[str, ThingEntry | SpaceEntry]]:
+    def _entities(self) -> Iterator[tuple[str, EntityEntry | SpaceEntry]]:
         for key, entry in self.scenario.characters.items():
             yield from ((name, entry) for name, _ in entry.each(key))
         yield from self.scenario.things.items()

@@ -80,3 +80,9 @@ def play(
         if draft.for_clock:
             draft.waiting.add(CLOCK)
     return False
+
+
+def play_at_once(draft: Draft, calls: Sequence[Call], on_error: OnError) -> bool:
+    """Whether all of some writes could be made with no delivery between them."""
+    play(draft, calls, outcomes := list[Outcome](), on_error, keep=False, together=True)
+    return len(outcomes) == len(calls)

@@ -1,15 +1,18 @@
 """Putting a scenario's first state into a world."""
 
 from collections.abc import Container
+from contextlib import suppress
 
 from attrs import asdict, evolve
 
 from ..definition.scenario import Scenario
+from ..operations.choosing.things import notice_what_they_carry
 from ..operations.declare import EnsureRequest, declare
 from ..operations.holdings_write import Giving
 from ..operations.relationships import relate
 from ..state.claim_text import predicate_named
 from ..state.clock_state import PhaseSet, Ticked
+from ..state.deeds import Casting
 from ..state.definitions import Definitions, patterns_in
 from ..state.draft import Draft
 from ..state.hooks import hook_of
@@ -55,12 +58,18 @@ def set_up(draft: Draft, scenario: Scenario) -> None:
                 raise InvalidError(f"the fact {quoted(fact.id or '')} is declared twice.")
             giving.fact(fact)
     endow(giving, scenario, None)
+    with suppress(InvalidError):  # A dry run names the line.
+        notice_what_they_carry(draft, [it for it in scenario.things if it in draft.stage.entities])
     draft.purpose = "play"
 
 
 def define(draft: Draft, scenario: Scenario) -> None:
     """In an open vocabulary, a pattern fixes the shape of its predicate, as a claim does."""
     stage, definitions = draft.stage, scenario.definitions
+    if (casting := Casting(tuple(scenario.roles.items()))) != (
+        stage.kept.one(Casting) or Casting()
+    ):
+        draft.change(casting)
     if (definitions or Definitions()) == (stage.definitions or Definitions()):
         return
     assert scenario.declared

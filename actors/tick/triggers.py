@@ -6,13 +6,15 @@ from typing import Any
 import msgspec
 
 from ..operations.declare import Trigger
-from ..rules.conditions import ALWAYS, Asker
+from ..rules.conditions import ALWAYS, Asker, Condition
 from ..state.clock_state import ClockState, TriggerChecked, TriggerRecord
 from ..state.draft import Draft
 from ..state.hooks import HOOK_FAULTS, hook_failed, hook_of
 from ..state.log import CLOCK, STAGE, Entry
 from ..state.stage_records import Entity, Position
+from ..values import random_draws
 from ..values.convert import convert
+from .arc_watch import ArcWatch
 from .hook_world import WorldView
 
 
@@ -29,9 +31,26 @@ def touched(entry: Entry, changes: int = 0, events: int = 0) -> Iterator[str]:
         yield f"type {event.type}"
 
 
-class _Answers(Asker):
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
+class Answers(Asker):
+    def __init__(self, draft: Draft, arcs: ArcWatch) -> None:
+        self._draft, self._arcs = draft, arcs
+
+    def is_true(self, condition: Condition, purpose: str) -> bool:
+        """`purpose` keys its draws."""
+        self._condition, self._purpose = condition, purpose
+        return condition.is_true(self._draft, self)
+
+    def has_happened(self, arc: str) -> bool:
+        return self._arcs.has_happened(self._draft, arc)
+
+    def draw(self, condition: Condition) -> float:
+        draft, place = (
+            self._draft,
+            [it is condition for it in self._condition.all_parts()].index(True),
+        )
+        return random_draws.uniform(
+            draft.stage.settings.seed, draft.clock.tick, CLOCK, f"{self._purpose} {place}"
+        )
 
     def __missing__(self, name: str) -> bool:
         draft, key = self._draft, f"condition {name}"
@@ -54,7 +73,7 @@ class Triggers:
     """A scenario's triggers, and after them those that `ensure` has added."""
 
     def __init__(self, own: Sequence[Trigger]) -> None:
-        self._own = own
+        self._own, self.arcs = own, ArcWatch()
         self.ids = frozenset(trigger.id for trigger in own)
         self._added: Any = None
         self._parsed: dict[TriggerRecord, Trigger] = {}
@@ -84,12 +103,14 @@ class Triggers:
             due = sorted({index for key in keys for index in self._watchers.get(key, ())})
         if due:
             draft.count_events()
-        answers, firing = _Answers(draft), []
+        answers, firing = Answers(draft, self.arcs), []
         for trigger in map(self._all.__getitem__, due):
             before = clock.checked.get(trigger.id) or TriggerChecked(trigger.id)
             if trigger.one_shot and before.has_fired:
                 continue
-            if (now := trigger.condition.is_true(draft, answers)) != before.was_true:
+            if (
+                now := answers.is_true(trigger.condition, f"trigger {trigger.id}")
+            ) != before.was_true:
                 draft.for_clock.append(TriggerChecked(trigger.id, now, before.has_fired or now))
                 firing += [trigger] * now
         return firing

@@ -47,7 +47,19 @@ class Ref:
     """Names something that must have been declared."""
 
     kind: Literal[
-        "character", "persona", "entity", "space", "anything", "claim", "predicate", "condition"
+        "character",
+        "persona",
+        "entity",
+        "space",
+        "anything",
+        "claim",
+        "predicate",
+        "condition",
+        "matter",
+        "clue",
+        "thing",
+        "action",
+        "arc",
     ]
 
 
@@ -128,6 +140,7 @@ When = Count | str
 CharacterRef = Annotated[str, Ref("character"), "A character, by id or name."]
 EntityRef = Annotated[str, Ref("entity"), "A character or a thing, by id or name."]
 SpaceRef = Annotated[str, Ref("space"), "A space, by id or name."]
+ThingRef = Annotated[str, Ref("thing"), "A thing, by id or name."]
 PredicateRef = Annotated[str, Ref("predicate"), "The id of a predicate."]
 AnyRef = Annotated[str, Ref("anything")]
 """A character, a thing or a space."""

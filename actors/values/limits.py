@@ -26,6 +26,8 @@ GROUNDS = 256
 """For one claim in one mind."""
 OPTIONS = 10_000
 """Of one character at a time."""
+CASTING = 200
+"""Values of all roles. Each is checked by reading the whole file with it."""
 PROOF_LINKS = 5_000
 PROOF_DEPTH = 40
 

@@ -112,7 +112,7 @@ class ProcessHost(Host):
                 match message := pickle.loads(body):
                     case process_messages.Saved():
                         self._saved = message
-                    case process_messages.Noticed(rows):
+                    case process_messages.NoticesSent(rows):
                         self._notify(Notice(*row) for row in rows)
                     case process_messages.Answered():
                         self._answer(*message)

@@ -71,7 +71,7 @@ class Child(logging.Handler):
         present, rows = self._dispatcher.engine.last_saved(), map(_row_of, notices)
         self.say(process_messages.Saved(present.lineage, present.mark))
         while some := list(islice(rows, _NOTICES_AT_ONCE)):
-            self.say(process_messages.Noticed(some))
+            self.say(process_messages.NoticesSent(some))
 
     def _answer(self, number: int, result: Any, error: BaseException | None) -> None:
         self.say(process_messages.Answered(number, result, process_messages.portable(error)))

@@ -22,7 +22,7 @@ class Saved(NamedTuple):
     mark: Bookmark
 
 
-class Noticed(NamedTuple):
+class NoticesSent(NamedTuple):
     """Notices as tuples of their fields, which unpickle several times faster."""
 
     rows: list[tuple[Any, ...]]

@@ -16,8 +16,11 @@ from ...actors.definition.behaviours import BEHAVIOURS, Behaviour
 from ...actors.definition.clauses import Clause
 from ...actors.definition.expectations import Expectation, Pattern, Terms
 from ...actors.definition.scenario import Scenario
+from ...actors.definition.shapes import SHAPES
+from ...actors.definition.templates import ACTION_WRITES, ACTOR_KEYS, ActionWrite
 from ...actors.operations.base import Operation
 from ...actors.operations.facts import FactEntry
+from ...actors.operations.holdings_write import CommitRequest, HoldingEntry
 from ...actors.operations.result_patterns import result_fields
 from ...actors.operations.steps import BatchItem, Beat, Step
 from ...actors.operations.table import BEAT_WRITES, READS, STORY_WRITES, Reads
@@ -174,12 +177,18 @@ class Inputs(_Schemas):
             )
         if kind is Clause:
             return _any_of(self.of(str | ClaimParts), *map(self.of, Clause.KINDS.values()))
+        if kind in SHAPES:
+            return _any_of(*map(self.of, SHAPES[kind].values()))
+        if kind is ActionWrite:
+            return self._action_write()
         if kind is Behaviour:
             return self._behaviour()
         if kind in (Step, Beat):
             at = ["at"] if kind is Beat else []
             own = {key: _described(attrs.fields(Beat).at, self.of(Count)) for key in at}
             own["required"] = _described(attrs.fields(Step).required, self.of(bool | None))
+            if kind is Beat:
+                own["if"] = _described(attrs.fields(Beat).if_, self.of(Condition | None))
             return self._one_operation(BEAT_WRITES, _object(own, at))
         if kind is BatchItem:
             return _any_of(*(self._batch_item(it) for it in STORY_WRITES.values()))
@@ -220,6 +229,23 @@ class Inputs(_Schemas):
         keys = {name: self._settings(operation.request) for name, operation in choices.items()}
         one_of = [{"required": [name]} for name in choices]
         return {**own, "properties": own["properties"] | keys, "oneOf": one_of}
+
+    def _action_write(self) -> Schema:
+        """The actor may be left out, and so nothing is required that could be it."""
+
+        def loosened(cls: type) -> Schema:
+            schema = _about(cls) | self.fields_of(cls)
+            required = [it for it in schema.get("required", ()) if it not in ACTOR_KEYS]
+            if cls is CommitRequest:
+                schema["properties"]["holdings"] = {
+                    "type": "array",
+                    "items": loosened(HoldingEntry),
+                }
+            return _or_null(schema | {"required": required})
+
+        return (
+            _object({name: loosened(it.request) for name, it in ACTION_WRITES.items()}) | _ONE_KEY
+        )
 
     def _batch_item(self, operation: Operation[..., Any]) -> Schema:
         keys = {"op": {"const": operation.name}, "params": self._settings(operation.request)}

@@ -1,17 +1,19 @@
 """Reading and checking a scenario, and naming all of its faults at once."""
 
 import os
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from attrs import evolve, frozen
 
-from ...actors.definition.scenario import Origin, Scenario
+from ...actors.definition.casting import can_fill, drawn
+from ...actors.definition.scenario import Origin, Scenario, as_cast
 from ...actors.operations.references import CONDITION_HOOK
-from ...actors.state.hooks import Hooks, checked_hooks
+from ...actors.state.hooks import Hooks, checked_hooks, hook_names
+from ...actors.state.stage import Stage
 from ...actors.tick.dry_run import dry_run
 from ...actors.values import limits
 from ...actors.values.errors import (
@@ -19,6 +21,7 @@ from ...actors.values.errors import (
     InvalidError,
     NotFoundError,
     Problem,
+    ProblemsError,
     TooLargeError,
     did_you_mean,
     placed,
@@ -30,6 +33,7 @@ from ...actors.values.fields import fold
 from .all_errors import checked
 from .hooks_file import load_hooks
 from .key_paths import follow, with_settings
+from .roles import casting_in, with_roles
 from .yaml_document import read_document
 from .yaml_errors import decoded
 
@@ -51,6 +55,9 @@ class ScenarioSource(Origin):
         if isinstance(line, str):
             return line
         return f"{self.name}:{line}" if self.file and line else self.name
+
+    def recast(self, scenario: Scenario, roles: Mapping[str, str]) -> Scenario:
+        return _recast(self, tuple(roles.items()), tuple(hook_names(scenario.code, "condition")))
 
     def beside(self, name: str) -> Path:
         """A file that the scenario names, with either kind of slash."""
@@ -144,12 +151,47 @@ def load_scenario(
         raise InvalidError("a scenario is a path, a bundled name, a mapping or a Scenario.")
     source = evolve(source, data=with_settings(source.data, _bounded(settings)))
 
-    loaded, problems = checked(source.data, partial(_dry_run, source, hooks))
+    try:
+        casting = casting_in(source.data)
+    except ProblemsError as found:
+        raise _faults(source, list(found.problems), slips) from None
+    loaded = _cast(source, hooks, drawn(casting, 0, {}), slips)
+    for role, values in casting.items():
+        for value in values:
+            if can_fill({**casting, role: [value]}):
+                source.recast(loaded, drawn(casting, 0, {role: value}))
+    return as_cast(loaded, Stage()) if casting else loaded
+
+
+@lru_cache(maxsize=64)
+def _recast(
+    source: ScenarioSource, roles: tuple[tuple[str, str], ...], conditions: tuple[str, ...]
+) -> Scenario:
+    """A batch has the same draws again and again. Of hooks, a reading needs only the names."""
+    hooks = Hooks()
+    for name in conditions:
+        hooks.condition(name)(bool)
+    return _cast(source, hooks, dict(roles))
+
+
+def _cast(
+    source: ScenarioSource,
+    hooks: Hooks | None,
+    roles: Mapping[str, str],
+    slips: Sequence[tuple[int, str]] = (),
+) -> Scenario:
+    loaded, problems = checked(with_roles(source.data, roles), partial(_dry_run, source, hooks))
     if loaded and not slips:
-        return loaded
+        return evolve(loaded, roles=roles) if roles else loaded
+    raise _faults(source, problems, slips)
+
+
+def _faults(
+    source: ScenarioSource, problems: list[Problem], slips: Sequence[tuple[int, str]]
+) -> EvenfallError:
     lines = dict.fromkeys([*slips, *map(source.worded, problems)])
     in_order = [text for _, text in sorted(lines, key=lambda line: line[0])]
-    raise summed_up(problems + [Problem((), text) for _, text in slips], in_order)
+    return summed_up(problems + [Problem((), text) for _, text in slips], in_order)
 
 
 def _dry_run(

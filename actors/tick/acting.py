@@ -1,0 +1,120 @@
+"""The writes of an action, and the things that happen to which a character may react."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+import msgspec
+
+from ..motives.happenings import Happening, fitted, happenings
+from ..motives.options import Course, worded
+from ..motives.repertoire import repertoire_of
+from ..operations.base import Call
+from ..operations.choosing.act import ActResult, begin_action
+from ..operations.table import STORY_WRITES, Writes
+from ..operations.tell import BoldRequest
+from ..reasoning.patterns import ME, PROSE_KEYS, Binding, spelt
+from ..state.definitions import Shape, Template
+from ..state.draft import Draft
+from ..state.stage import Stage
+from ..state.stage_records import FactRecord
+from ..values.convert import convert
+
+_decoded = lru_cache(maxsize=4096)(msgspec.json.decode)
+
+
+def start_action(draft: Draft, course: Course) -> tuple[ActResult, list[Call]]:
+    posted, draft.deed = len(draft.outbox), None
+    draft.step += 1
+    result = begin_action(draft, course)
+    if posts := draft.outbox[posted:]:
+        draft.address(posts)
+    templates = course.action.do if result.succeeded else course.action.otherwise
+    return result, [_call(draft.stage, it, course.binding, result.event_id) for it in templates]
+
+
+def _call(stage: Stage, template: Template, binding: Binding, deed: str) -> Call:
+    def fill(value: Any, key: str) -> Any:
+        if isinstance(value, dict):
+            return {name: fill(it, name) for name, it in value.items()}
+        if isinstance(value, list):
+            return [fill(it, key) for it in value]
+        if not (isinstance(value, str) and "$" in value):
+            return value
+        return (
+            worded(stage, value, binding)
+            if key in PROSE_KEYS
+            else spelt(value, binding).replace("not not ", "")
+        )
+
+    operation, params = STORY_WRITES[template.operation], fill(_decoded(template.params), "")
+    is_own_telling = operation is Writes.tell and params["speaker"] == binding[ME]
+    return Call(
+        operation,
+        convert(params, BoldRequest) if is_own_telling else operation.parse(params),
+        deed=deed,
+    )
+
+
+def _is_played(stage: Stage, name: str) -> bool:
+    """A `user` neither chooses nor reacts."""
+    return name in stage.entities and stage.entities[name].type != "user"
+
+
+def actors_in(stage: Stage) -> list[str]:
+    def find() -> list[str]:
+        cast = stage.cast() if stage.definitions and stage.definitions.actions else ()
+        return [
+            it.id for it in cast if _is_played(stage, it.id) and repertoire_of(stage, it.id).actions
+        ]
+
+    return stage.of_the_cast("actors", find)
+
+
+def occasions_in(draft: Draft, changes: int, events: int) -> dict[str, list[Happening]]:
+    """What has happened past the first so many changes and events, by who may react to it."""
+    stage, entry, found = draft.stage, draft.entry, dict[str, list[Happening]]()
+    shapes = [it.upon for it in stage.definitions.actions if it.upon] if stage.definitions else []
+    if not shapes:
+        return found
+    kinds = {it.kind for it in shapes}
+    logged = islice(entry.logged.values(), events, None)
+    for each in happenings(
+        entry.number,
+        entry.tick,
+        entry.changed[changes:],
+        logged,
+        kinds | ({"fact"} if "learns" in kinds else set()),
+    ):
+        it = _made_public(draft, each) if each.kind == "fact" else each
+        for name in (
+            _concerned(stage, it) if it and any(_may_fit(shape, it) for shape in shapes) else ()
+        ):
+            if it and _is_played(stage, name) and it.kind in repertoire_of(stage, name).reactions:
+                found.setdefault(name, []).append(
+                    it._replace(by=name) if it.kind == "learns" else it
+                )
+    return found
+
+
+def _may_fit(shape: Shape, it: Happening) -> bool:
+    return fitted(shape, it, {}) is not None
+
+
+def _made_public(draft: Draft, it: Happening) -> Happening | None:
+    """Everyone learns a fact as it becomes public."""
+    fact = it.change
+    is_public = isinstance(fact, FactRecord) and fact.live and fact.visibility == "public"
+    return (
+        it._replace(kind="learns", by=None)
+        if is_public and not draft.base.stage.public.stating(fact.claim.text)
+        else None
+    )
+
+
+def _concerned(stage: Stage, it: Happening) -> Iterable[str]:
+    if it.kind == "event" and it.event:
+        return it.event.seen
+    name = it.to if it.kind == "tell" else it.by
+    return [name] if name else [each.id for each in stage.cast()]
