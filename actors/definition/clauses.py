@@ -243,6 +243,16 @@ IN_THE_MIND = ("holds", "heard", "told", "one_of", "trait")
 """The kinds that a rule may have."""
 
 
+_MISPLACED = {
+    "not": "`not` is no clause. For “believes not”, write `not` before the pattern, with no "
+    "colon. For “does not believe”, put the pattern under `unless`.",
+    **{
+        key: f"`{key}` is no clause. Put it beside its pattern: {{holds: PATTERN, {key}: …}}."
+        for key in ("above", "below", "how")
+    },
+}
+
+
 def one_kind(value: Any, choices: Mapping[str, type[T]], what: str) -> T:
     """A mapping, as the class that one of its keys names."""
     keys = [fold(str(key)) for key in as_mapping(value)]
@@ -257,6 +267,8 @@ def one_kind(value: Any, choices: Mapping[str, type[T]], what: str) -> T:
 
 def _read_clause(value: Any, _: Any) -> Clause:
     is_pattern = isinstance(value, str) or picked(as_mapping(value), "subject")[0] is not None
+    if not is_pattern and len(value or ()) == 1 and (text := _MISPLACED.get(fold(str(*value)))):
+        raise ProblemsError([Problem((), text)])
     return one_kind({"holds": value} if is_pattern else value, Clause.KINDS, "clause")
 
 

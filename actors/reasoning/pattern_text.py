@@ -1,6 +1,7 @@
 """Reading the patterns and the names in one rule, goal, action or arc."""
 
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from typing import Annotated
 
 from ..state.claim_text import (
@@ -40,6 +41,10 @@ def pattern_of(claim: Claim) -> PatternRecord:
         single=claim.head is not None,
         inner=inner,
     )
+
+
+def _joins(word: str) -> bool:
+    return word in ("and", "or") or word.endswith(",")
 
 
 class Reader:
@@ -130,6 +135,14 @@ class Reader:
             raise InvalidError(
                 f"a predicate cannot be a variable, as {rest[0]} is. Name it, or let one "
                 "variable stand for the whole claim."
+            )
+        if rest[0] == "not" and rest[0] not in self.stage.predicates:
+            moved = " ".join(["not", subject, *rest[1:]])
+            raise InvalidError(f"`not` goes before the subject. Write {quoted(moved)}.")
+        if any(is_variable(it) and _joins(before) for before, it in pairwise(rest)):
+            raise InvalidError(
+                f"{quoted(' '.join(words))} is more than one pattern. Make each an item of the "
+                "list, as in [$x muddy, $x late]. For `or`, write two rules."
             )
         own = [self.variable(subject)] if is_variable(subject) else []
         subject = subject if own else id_in_text(self.stage, subject)
