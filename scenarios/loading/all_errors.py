@@ -57,6 +57,9 @@ def _to_leave_out(data: Any, fault: Problem) -> KeyPath:
     about = {fold(str(key)) for key in keys if key}
     if fault.kind == "too_large" or about & {"vocabulary", "hooks"}:
         return ()
+    if fault.path and fold(str(fault.path[0])) == "rules":
+        # Without one of its clauses, a rule's variables would look unbound.
+        return follow(data, fault.path[:2])[0]
     declaration = _declaration(fault.path)
     section = fold(str(declaration[-2])) if declaration else "facts"
     # With a default in place of what was meant, right uses of it would look wrong.

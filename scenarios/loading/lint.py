@@ -18,6 +18,7 @@ from ...actors.values.fields import RESERVED_EVENTS, spellings
 from .key_paths import follow
 from .lint_behaviours import idle_behaviours
 from .lint_curves import stalled_fades
+from .lint_patterns import misspelt_traits, unmet_patterns
 from .load import ScenarioSource
 
 Warned = tuple[KeyPath, str]
@@ -33,6 +34,8 @@ def warnings_of(story: Scenario) -> list[str]:
         *stalled_fades(story),
         *idle_behaviours(story, story.declared),
         *_overturned_facts(story, story.declared),
+        *unmet_patterns(story, story.declared),
+        *misspelt_traits(story),
     )
     return [f"{story.origin.place(*path)}: warning: {text}" for path, text in found]
 
