@@ -109,10 +109,13 @@ def why(world: WorldState, request: WhyRequest) -> WhyResult:
     words = Words(world, holder, _wording(world, decider or last, heard))
     case = Scales(holder, world.mind(holder), world.stage).case(traced)
     cases = [case, *case.rivals]
+    story = list(words.story(turns))
+    if story and instead and instead[-1].premises:  # After a proof, “it” could be anything.
+        story[0] = f"As for {words.said(traced)}: {story[0][0].lower()}{story[0][1:]}"
     sentences = [
         *words.standing(claim, verdict, decider, bool(last), later),
         *words.origin(instead),
-        *words.story(turns),
+        *story,
         *words.origin(own or heard, is_told=not own),
         *weighed(words, cases),
         *(why_not(words, claim) if verdict not in ("holds", "withheld") else ()),
@@ -123,11 +126,11 @@ def why(world: WorldState, request: WhyRequest) -> WhyResult:
         history=list(map(_entry, turns)),
         chain=own or heard or instead,
         text=" ".join(sentences),
-        grounds=[_ground(it.claim, ground) for it in cases for ground in heaviest_first(it)],
+        grounds=[ground_of(it.claim, ground) for it in cases for ground in heaviest_first(it)],
     )
 
 
-def _ground(claim: Claim, ground: GroundRecord) -> Ground:
+def ground_of(claim: Claim, ground: GroundRecord) -> Ground:
     source = ground.source
     return Ground(
         claim=claim.text,

@@ -11,7 +11,7 @@ from ..rules.holds import known_near
 from ..state.claims import Claim
 from ..state.grounds import GroundRecord
 from ..values.errors import quoted
-from .why_text import Words
+from .why_text import Words, in_a_row
 
 _NAMED = 6
 
@@ -28,7 +28,7 @@ def weighed(words: Words, cases: Sequence[Case]) -> Iterator[str]:
         if counted := heaviest_by_origin(heaviest_first(case)):
             parts = [f"{_ground(words, it)} ({it.weight:.2g})" for it in counted[:_NAMED]]
             parts += [f"{len(counted) - _NAMED} more"] * (len(counted) > _NAMED)
-            yield f"For {words.said(case.claim)}, {words.who} has {', '.join(parts)}."
+            yield f"In favour of {words.said(case.claim)}, {words.who} now has {in_a_row(parts)}."
             if echoes := len(case.grounds) - len(counted):
                 yield (
                     f"{echoes} more {'is an echo' if echoes == 1 else 'are echoes'} of that, and "
@@ -49,7 +49,7 @@ def _ground(words: Words, ground: GroundRecord) -> str:
 def why_not(words: Words, claim: Claim) -> Iterator[str]:
     """The rules that could conclude a claim, and what stops each."""
     stage, me = words.world.stage, words.holder
-    rulebook, lacked = rulebook_of(stage, me), []
+    rulebook, had, lacked = rulebook_of(stage, me), [], []
     for record in stage.definitions.rules if stage.definitions else ():
         then, rule = record.then, rulebook and rulebook.rules.get(record.id)
         start = (rule or Rule(record)).start(me)
@@ -58,22 +58,25 @@ def why_not(words: Words, claim: Claim) -> Iterator[str]:
             bind(start, then.subject, claim.negated()) if is_denial else match(then, claim, start)
         )
         if seed is not None and rule:
-            yield (
-                f"The rule “{rule.id}” could conclude it, but {_stopped(words, rule, seed, claim)}."
-            )
+            had.append((rule, seed))
         elif seed is not None:
             lacked.append(f"“{record.id}”")
+    said = words.said(claim)
+    for rule, seed in had[:_NAMED]:
+        stopped = _stopped(words, rule, seed, claim)
+        yield f"The rule “{rule.id}” could conclude {said}, but {stopped}."
+        said = "it"
+    if len(had) > _NAMED:
+        yield f"So could {len(had) - _NAMED} more."
     if lacked:
-        yield (
-            f"{words.who} does not have the rule {' or '.join(lacked[:_NAMED])}, which could "
-            "conclude it."
-        )
+        rules = " or ".join(lacked[:_NAMED])
+        yield f"{words.who} does not have the rule {rules}, which could conclude {said}."
 
 
 def _stopped(words: Words, rule: Rule, seed: Binding, claim: Claim) -> str:
     stage, me = words.world.stage, words.holder
     if is_firsthand(stage, me, claim):
-        return f"it is firsthand to {words.who}"
+        return f"{words.who} knows that matter at first hand, and cannot be argued into it"
     knower = Knower(me, words.world.mind(me), stage)
     knower.asking = f"the rule {quoted(rule.id)}"
     if clause := rule.query.stopper(knower, seed):

@@ -40,7 +40,7 @@ _WAYS = {
 }
 
 
-_TRACED = 24
+_TRACED = 12
 """How many premises a text follows. The chain has them all."""
 
 
@@ -112,7 +112,7 @@ class Words:
 
     def story(self, turns: Sequence[HoldingChangeAt]) -> Iterator[str]:
         # A stretch of fading and echoes is one sentence, however long.
-        for quiet, group in groupby(turns, key=is_quiet):
+        for quiet, group in groupby(turns, key=lambda it: is_quiet(it) or _is_reweighing(it)):
             run = list(group)
             if quiet and (before := run[0].before) and (after := run[-1].after):
                 yield self._stretch(run, before, after)
@@ -129,11 +129,14 @@ class Words:
     ) -> str:
         first, last = run[0].tick, run[-1].tick
         when = f"On {self.unit} {first}" if first == last else f"From {self.unit} {first} to {last}"
-        echoes = sum(isinstance(turn.change, HoldingSet) for turn in run)
+        weighings = sum(map(_is_reweighing, run))
+        echoes = sum(isinstance(turn.change, HoldingSet) for turn in run) - weighings
+        weighed = f"{self.who} weighed it again" + (f" {weighings} times" if weighings > 1 else "")
         heard = f"{self.who} heard it again" + (f" {echoes} times" if echoes > 1 else "")
-        verb = "faded" if after.confidence < before.confidence else "rose"
+        verb = "rose" if after.confidence > before.confidence else "fell" if weighings else "faded"
         moved = f"it {verb} from {before.confidence:.2g} to {after.confidence:.2g}"
-        parts = [heard] * bool(echoes) + [moved] * (after.confidence != before.confidence)
+        parts = [heard] * bool(echoes) + [weighed] * bool(weighings)
+        parts += [moved] * (after.confidence != before.confidence)
         return f"{when}, {', and '.join(parts) or 'it wavered'}."
 
     def turn(self, turn: HoldingChangeAt) -> str:
@@ -148,9 +151,11 @@ class Words:
         if isinstance(change, HoldingEnded):
             if change.by:
                 return f"{self.who} came to hold {self.said(change.by)} in its place"
-            if change.weighed:
-                return f"it lost its last ground, and {self.who} gave it up"
             ending = _ENDINGS[change.change].format(who=self.who)
+            if change.weighed and before and (rule := before.record.source.rule):
+                return f"the rule “{rule}” no longer bore it out, and {ending}"
+            if change.weighed:
+                return f"it had no weight left, and {ending}"
             if change.faded:
                 return f"it faded away, and {ending}"
             return ending + (f" ({on_one_line(change.reason.text)})" if change.reason else "")
@@ -194,7 +199,7 @@ class Words:
                 yield f"In telling {who}, {speaker} misremembered {held}."
             if link.premises:
                 yield (
-                    f"{who} concluded {self.said(self.world.claim(link.claim))} from "
+                    f"For {who}, {self._quoted(link.claim)} followed from "
                     f"{self.listed(link.premises)}."
                 )
                 yield from self.beneath(link.premises)
@@ -206,7 +211,11 @@ class Words:
         return self._how(source, self.name(link.holder))
 
     def listed(self, premises: Sequence[Premise]) -> str:
-        return " and ".join(self.said(self.world.claim(it.claim)) for it in premises)
+        return in_a_row([self._quoted(it.claim) for it in premises])
+
+    def _quoted(self, claim: str) -> str:
+        """Another claim than the one asked about, whose wording is not for it."""
+        return f"“{on_one_line(sentence(self.world.stage, claim_of(claim)))}”"
 
     def beneath(self, premises: Sequence[Premise]) -> Iterator[str]:
         """How each was come by, unless that has been said."""
@@ -214,11 +223,21 @@ class Words:
             first = premise.chain[0] if premise.chain else None
             if first and len(self._traced) < _TRACED and first not in self._traced:
                 self._traced.append(first)
-                yield (
-                    f"As for {self.listed([premise])}: on {self.unit} {first.tick}, "
-                    f"{self._way(first)}."
+                said, who = self._quoted(premise.claim), self.name(first.holder)
+                if first.rule:
+                    basis = f" from {self.listed(first.premises)}" if first.premises else ""
+                    how = f"{who} worked out {said}{basis}, by the rule “{first.rule}”"
+                elif first.speaker == first.holder:  # A `told` clause.
+                    how = f"{who} said {said}"
+                elif first.how == "told" and first.speaker:
+                    lie = ", which was a lie" * first.lie
+                    how = f"{self.name(first.speaker)} told {who} {said}{lie}"
+                else:
+                    how = f"{who} {_WAYS[first.how].replace(' it', f' {said}')}"
+                yield f"On {self.unit} {first.tick}, {how}."
+                yield from (
+                    self.beneath(first.premises) if first.rule else self.origin(premise.chain, True)
                 )
-                yield from self.origin(premise.chain)
 
     def truth(self, claim: Claim, held: LiveHolding | None) -> Iterator[str]:
         """Canon on the question, and whether that makes the holder right or wrong."""
@@ -231,6 +250,14 @@ class Words:
             else:
                 wrong = f", so {self.who} is wrong" if bearing == "contradicts" else ""
                 yield f"In truth, {truth}{wrong}."
+
+
+def in_a_row(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
+
+
+def _is_reweighing(turn: HoldingChangeAt) -> bool:
+    return isinstance(turn.change, HoldingSet) and turn.change.weighed and turn.before is not None
 
 
 def is_quiet(turn: HoldingChangeAt) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ...actors.values.prose import as_text
 from ..shared.words import counted, listed
+from .proof_tree import show_proof
 from .sheet import Sheet
 
 Data = Mapping[str, Any]
@@ -23,6 +24,7 @@ _COLUMNS = {
     "beliefs": ("sentence", "attitude", "confidence", "how", "speaker"),
     "known_facts": ("id", "content", "visibility"),
     "chain": ("holder", "claim", "how", "tick", "speaker", "lie", "mutated_from"),
+    "grounds": ("claim", "weight", "how", "origin", "speaker"),
 }
 """By operation or by field. A list that is not here shows every field of its items."""
 _COLUMNS["recent_events"] = _COLUMNS["what_happened"] = _COLUMNS["events"]
@@ -103,7 +105,14 @@ def _who_holds(sheet: Sheet, asked: Any, data: Data) -> None:
 
 def _why(sheet: Sheet, asked: Any, data: Data) -> None:
     sheet.say(data["text"])
-    _in_general(sheet, {"chain": data["chain"], "history": data["history"]})
+    chain, grounds = data["chain"], data["grounds"]
+    if is_proof := bool(chain and chain[-1]["rule"]):
+        sheet.heading("Proof")
+        show_proof(sheet, chain)
+    # One ground of its own says no more than the chain does.
+    is_weighed = len(grounds) > 1
+    tables = {"chain": [] if is_proof else chain, "grounds": grounds if is_weighed else []}
+    _in_general(sheet, tables | {"history": data["history"]})
 
 
 def _text(sheet: Sheet, asked: Any, data: Data) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from ...actors.rules import history
-from ...actors.state.holding_records import HoldingEnded
+from ...actors.state.holding_records import HoldingEnded, HoldingSet
 from ...actors.state.mind_records import MemoryRecord
 from ...actors.state.mood import Mood
 from ...actors.state.stage_records import Entity
@@ -52,6 +52,7 @@ class _Grid:
 
     def __init__(self, sheet: Sheet, world: WorldState, *, figured: bool) -> None:
         self.sheet, self.unit = sheet, world.stage.settings.timescale
+        self.has_rules = bool(world.stage.definitions and world.stage.definitions.rules)
         last = world.clock.tick
         self.figured = figured or _LEAST_LABELS + _FIGURED * (last + 1) <= sheet.width
         room = sheet.width - (0 if self.figured else _LAST)
@@ -114,7 +115,10 @@ def _mark_of(cell: Cell | None) -> _Mark:
 
 
 def _beliefs(world: WorldState, holder: str, ticks: Sequence[int]) -> list[_Row]:
-    return [(claim.text, cells) for claim, cells in strands(world, holder, ticks)]
+    """A conclusion is marked with the rule that last drew it."""
+    made = history.changes(world, holder, HoldingSet) if world.stage.definitions else ()
+    rules = {it.claim: f" ∴ {rule}" for _, it in made if (rule := it.record.source.rule)}
+    return [(it.text + rules.get(it, ""), cells) for it, cells in strands(world, holder, ticks)]
 
 
 def _memories(world: WorldState, holder: str, ticks: Sequence[int]) -> list[_Row]:
@@ -148,6 +152,8 @@ def _by_character(grid: _Grid, title: str, measure: str, cast: dict[str, list[_R
         if len(rows) > most:
             grid.note(f"… and {len(rows) - most:,} more.")
     key = [f"{sign} {state}" for state, (sign, _) in _SIGNS.items() if state in states]
+    if grid.has_rules and title == "Beliefs":
+        key.append("∴ concluded by that rule")
     grid.sheet.line()
     grid.note(", ".join([f"{_BARS[::3]} {measure}", *key]))
 

@@ -8,18 +8,21 @@ from typing import Any, NamedTuple
 
 from ...actors.definition.scenario import Scenario
 from ...actors.rules import history
+from ...actors.rules.history import HoldingChangeAt
 from ...actors.state.claim_text import sentence
 from ...actors.state.claims import Claim
-from ...actors.state.holding_records import HoldingEnded, HoldingSet, TellingDismissed
+from ...actors.state.holding_records import HoldingEnded, HoldingSet, LiveHolding, TellingDismissed
 from ...actors.state.log import Breached, EventRecord, Fired, Reconciled, Skipped
 from ...actors.state.mind_records import MemoryRecord
 from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
 from ...actors.values.prose import Prose, as_text, text_of, unpacked
 from ...actors.values.record import Record
+from ..shared.proofs import Proofs
 from ..shared.timeline import sampled_ticks
 from ..shared.words import counted, listed
 from .sheet import Sheet
+from .thoughts import MOST_THOUGHTS, Thoughts, is_thought
 
 SMALL_CAST = 24
 """The most characters that are followed one by one."""
@@ -32,6 +35,7 @@ _NOUNS = {
     "words": ("captured event", "captured events"),
     "event": ("event", "events"),
     "belief": ("change of belief", "changes of belief"),
+    "thought": ("thought", "thoughts"),
     "memory": ("change of memory", "changes of memory"),
     "refused": ("refused act", "refused acts"),
     "scene": ("more scene", "more scenes"),
@@ -49,6 +53,7 @@ _STYLES = {
     "skipped": "yellow",
     "refused": "dim",
     "belief": "cyan",
+    "thought": "green",
     "memory": "cyan",
     "words": "italic",
 }
@@ -135,6 +140,8 @@ def _details(payload: Mapping[str, Any]) -> str:
 class _Narrator:
     def __init__(self, world: WorldState, scenario: Scenario) -> None:
         self.world, self.scenario, self.name = world, scenario, world.stage.name_of
+        self.proofs, definitions = Proofs(world), world.stage.definitions
+        self.adds_up = bool(definitions and definitions.weighing == "evidence")
         self.places: dict[str | None, int] = {}
         self.responses: dict[tuple[str | None, str], str] = {}
         """What became of a telling, by its event and its hearer."""
@@ -258,23 +265,41 @@ class _Narrator:
             parts.append(f"{'then ' * (nth > 1)}{self._names(ids)} {verb} {place}")
         return "; ".join(parts) + "."
 
-    def _inner_life(self, holder: str) -> Iterator[_Line]:
-        """What a character began with is in the chart, and is not told."""
-        who = self.name(holder)
-        for tick, claim, change, before, _ in history.holding_changes(self.world, holder):
-            if isinstance(change, TellingDismissed):
+    def _beliefs(self, holder: str, tick: int, turns: Sequence[HoldingChangeAt]) -> Iterator[_Line]:
+        """A thought is placed after whatever last came to the character."""
+        who, thoughts = self.name(holder), Thoughts(holder, turns, self.proofs, self._said)
+        prompt, count = _AFTERMATH, 0
+        for turn in turns:
+            _, claim, change, before, _ = turn
+            if is_thought(turn):
+                count += bool(tick)
+                if 0 < count <= MOST_THOUGHTS:
+                    yield _Line(tick, prompt, "thought", f"{who} {thoughts.sentence(turn)}.")
+            elif isinstance(change, TellingDismissed):
                 self.responses[change.cause.event, holder] = "dismissed"
-            elif isinstance(change, HoldingSet):
-                order, text = self._held(
-                    holder, change, before.record.accessibility if before else None
-                )
+                prompt = self.places.get(change.cause.event, _AFTERMATH)
+            elif isinstance(change, HoldingSet) and not change.weighed:
+                order, text = self._held(holder, change, before)
+                prompt = self.places.get((change.cause or change.record.source).event, _AFTERMATH)
                 if text and (tick or change.change != "learned"):
                     yield _Line(tick, order, "belief", f"{who} {text}.")
             elif isinstance(change, HoldingEnded) and change.change != "replaced":
                 reason = f" ({change.reason.text})" if change.reason else ""
                 said = self._said(claim, before.record.wording if before else None)
                 text = f"{who} {_ENDINGS[change.change]} {said}{reason}."
-                yield _Line(tick, _NIGHTFALL if change.faded else _AFTERMATH, "belief", text)
+                prompt = _NIGHTFALL if change.faded else _AFTERMATH
+                yield _Line(tick, prompt, "belief", text)
+        if count > MOST_THOUGHTS:
+            more = counted(count - MOST_THOUGHTS, "more thought")
+            yield _Line(tick, _AFTERMATH, "thought", f"{who} has {more}.")
+        for text in thoughts.reweighings():
+            yield _Line(tick, _AFTERMATH, "thought", f"{who} {text}.")
+
+    def _inner_life(self, holder: str) -> Iterator[_Line]:
+        """What a character began with is in the chart, and is not told."""
+        who = self.name(holder)
+        for tick, turns in groupby(history.holding_changes(self.world, holder), lambda it: it.tick):
+            yield from self._beliefs(holder, tick, list(turns))
         versions: dict[str, MemoryRecord] = {}
         for tick, memory in history.changes(self.world, holder, MemoryRecord):
             text = _remembering(memory, versions.get(memory.id))
@@ -282,12 +307,16 @@ class _Narrator:
             if tick or memory.version > 1:
                 yield _Line(tick, _AFTERMATH, "memory", f"{who} {text}")
 
-    def _held(self, holder: str, change: HoldingSet, reach: str | None) -> tuple[int, str]:
+    def _held(self, holder: str, change: HoldingSet, before: LiveHolding | None) -> tuple[int, str]:
+        reach = before.record.accessibility if before else None
         record, cause = change.record, change.cause or change.record.source
         is_news = change.change in ("learned", "reinforced")
         if is_news and cause.how == "told" and cause.event in self.places:
             believed = f"believed at {change.confidence:.2f}"
-            self.responses[cause.event, holder] = "no news" if reach else believed
+            if before:
+                has_added = self.adds_up and change.confidence >= before.confidence + 0.005
+                believed = f"now at {change.confidence:.2f}" if has_added else "no news"
+            self.responses[cause.event, holder] = believed
             return 0, ""
         order = self.places.get(cause.event, _AFTERMATH) if is_news else _AFTERMATH
         said = self._said(record.claim, record.wording)

@@ -66,11 +66,11 @@ class Sheet:
             self._segments.append(Segment(text, Style.parse(style) if style else None))
         self._segments.append(Segment.line())
 
-    def say(self, text: str, style: str = "", *, lead: Piece = "") -> None:
-        """A paragraph, which hangs from `lead`."""
+    def say(self, text: str, style: str = "", *, lead: Piece = "", hang: Piece = "") -> None:
+        """A paragraph, which hangs from `lead`. Its later lines have `hang`, or spaces."""
         indent = cell_len(lead if isinstance(lead, str) else lead[0])
         for index, part in enumerate(wrapped(text, min(self.width, _WIDEST_PROSE) - indent)):
-            self.line(" " * indent if index else lead, (part, style))
+            self.line((hang or " " * indent) if index else lead, (part, style))
 
     def gap(self) -> None:
         if self._segments:
