@@ -50,7 +50,7 @@ def _write_jsonl(table: Table, scope: Scope, sink: _Sink) -> None:
 
 def export(
     db: Path,
-    table: Literal["holdings", "events", "memories", "relationships"] | None = None,
+    table: Literal["holdings", "events", "memories", "relationships", "grounds"] | None = None,
     /,
     *,
     out: Path | None = None,
@@ -66,7 +66,7 @@ def export(
     db
         The saved world. Another process may be writing it.
     table
-        The table to write. Without one, all four go into the folder --out.
+        The table to write. Without one, all of them go into the folder --out.
     out
         The file for one table, or the folder for all. By default, standard output.
     format

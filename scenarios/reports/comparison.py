@@ -7,6 +7,8 @@ from typing import Any
 from attrs import frozen
 
 from ...actors.rules import history
+from ...actors.state.definitions import Definitions
+from ...actors.state.grounds import GroundsRecord, LastWord
 from ...actors.state.holding_records import HoldingsFaded
 from ...actors.state.log import CLOCK, STAGE
 from ...actors.state.mind import Mind
@@ -45,10 +47,12 @@ class BeliefDifference:
 _TOLERANCE = 1e-9
 _BOOKKEEPING = Settings | Tally | Stamp | Curves | Crowded | Fading | Retired | Drawn
 """How a story was saved. With settings, two seeds would always part at tick 0."""
+_REASONS = Definitions | GroundsRecord | LastWord
+"""Two stories part where other rules or grounds first lead to other holdings."""
 _DRIFT = HoldingsFaded | MemoriesFaded | Mood | HookState | HookStateEdited
 """One file may spell these out where another works them out, so their effects are compared."""
-_UNTOLD = {"step", "crowd", "way", "via", "made_by", "wording"}
-"""Fields that format 1 lacks, and that follow from the rest."""
+_UNTOLD = {"step", "crowd", "way", "via", "made_by", "wording", "cause"}
+"""Fields that format 1 or one `weighing` lacks, and that follow from the rest."""
 
 
 def _alike(a: Any, b: Any) -> bool:
@@ -69,7 +73,7 @@ def _history(world: WorldState, actor: str | None) -> Iterator[tuple[int, Any]]:
     if actor is None:
         return ((event.tick, event) for event in history.events(world))
     changes = history.changes(world, actor, Record)
-    return (pair for pair in changes if not isinstance(pair[1], _BOOKKEEPING | _DRIFT))
+    return (pair for pair in changes if not isinstance(pair[1], _BOOKKEEPING | _REASONS | _DRIFT))
 
 
 def _first_unlike(a: WorldState, b: WorldState, actor: str | None, last: int) -> int | None:

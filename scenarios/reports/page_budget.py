@@ -25,6 +25,7 @@ class Budget(NamedTuple):
     points: int = 600_000
     notes: int = 30_000
     tellings: int = 24_000
+    premises: int = 24_000
     events: int = 4000
     phases: int = 200
     spaces: int = 60

@@ -6,10 +6,11 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ...actors.rules import history
-from ...actors.rules.chains import ChainLink, chain_from
+from ...actors.rules.chains import ChainLink, steps_from
 from ...actors.state.claims import Claim
 from ...actors.state.holding_records import HoldingEnded, HoldingSet, Source
 from ...actors.state.world_state import WorldState
+from ..shared.proofs import Proofs
 
 
 class Acquisition(NamedTuple):
@@ -38,6 +39,7 @@ class Spread:
         self.totals = {claim.text: 0 for claim in claims}
         self._world, self._ticks, self._budget = world, ticks, budget
         self._claims = {claim.text: claim for claim in claims}
+        self._linked: dict[str, Claim] = {}
         self._index: dict[Acquisition, int] = {}
         self._earliest: dict[str, list[Acquisition]] = {claim.text: [] for claim in claims}
         self._gains = {claim.text: [0] * (len(ticks) + 1) for claim in claims}
@@ -97,8 +99,8 @@ class Spread:
         if (known := self._index.get(Acquisition(holder, claim.text, source))) is not None:
             return known
         new: list[tuple[Acquisition, ChainLink]] = []
-        for link in chain_from(self._world, holder, claim, source):
-            how = Source(how=link.how, tick=link.tick, event=link.event, speaker=link.speaker)
+        for link, held, how in steps_from(self._world, holder, claim, source):
+            self._linked[link.claim] = held
             acquisition = Acquisition(link.holder, link.claim, how)
             if (known := self._index.get(acquisition)) is not None:
                 break
@@ -108,6 +110,31 @@ class Spread:
             known = self._index[acquisition] = len(self.nodes) - 1
         assert known is not None
         return known
+
+    def add_proofs(self, most: int) -> dict[int, list[tuple[str, int | None]] | None]:
+        """For each node that is a conclusion, its premises and their nodes. None if out of room.
+
+        A proof is followed to its end before the next is begun.
+        """
+        found: dict[int, list[tuple[str, int | None]] | None] = {}
+        proofs, waiting = Proofs(self._world), list(reversed(range(len(self.nodes))))
+        while waiting:
+            (holder, claim, source), _, parent = self.nodes[at := waiting.pop()]
+            if source.rule and at not in found:
+                found[at], known = None, len(self.nodes)
+                if most > 0:
+                    found[at] = premises = [
+                        (
+                            it.claim.text,
+                            self.node(holder, it.claim, it.source) if it.source else None,
+                        )
+                        for it in proofs.premises(holder, self._linked[claim], source)
+                    ]
+                    most -= len(premises) + len(self.nodes) - known
+                    waiting += [node for _, node in premises if node is not None]
+            elif parent is not None:
+                waiting.append(parent)
+        return found
 
     def add_the_rest(self) -> None:
         """Add the earliest acquisitions of each claim, whoever made them."""

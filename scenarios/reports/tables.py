@@ -9,12 +9,17 @@ import attrs
 from ...actors.operations.events import Event, event_of
 from ...actors.operations.memories import Memory, memory_of
 from ...actors.operations.relationships import Relationship, relationship_of
+from ...actors.operations.why import Ground, ground_of
+from ...actors.operations.why_grounds import heaviest_first
+from ...actors.reasoning.scales import Scales
 from ...actors.rules import history
 from ...actors.rules.history import TickState
 from ...actors.rules.holds import canon_on
 from ...actors.state.claim_text import sentence
+from ...actors.state.grounds import GroundsRecord
 from ...actors.state.holding_records import HoldingEnded, HoldingRecord, HoldingSet
 from ...actors.state.mind_records import MemoryRecord, RelationshipRecord
+from ..shared.proofs import Proofs
 from .scope import Scope
 
 Rows = Iterator[Sequence[Any]]
@@ -45,11 +50,13 @@ def _holdings(scope: Scope) -> Rows:
             tick, holder, claim.text, state, confidence, canon_on(canons[tick], claim)[0],
             said(claim, row.wording), claim.subject, claim.predicate, claim.object, claim.positive,
             row.attitude, row.salience, row.pinned, source.how, source.speaker, source.event,
-            row.learned_at, row.id,
+            row.learned_at, row.id, source.rule,
+            [it.claim.text for it in proofs.premises(holder, claim, source)],
         )  # fmt: skip
 
     for holder in _everyone(scope):
         latest: dict[str, HoldingRecord] = {}
+        proofs = Proofs(scope.world)
         for tick, mind, changes in _every_tick(scope, holder):
             for when, change in changes:
                 if isinstance(change, HoldingSet):
@@ -58,6 +65,23 @@ def _holdings(scope: Scope) -> Rows:
                     yield line(tick, holder, latest[change.claim.text], change.change, None)
             for row, confidence in zip(mind.holdings.records, mind.confidences(), strict=True):
                 yield line(tick, holder, row, row.accessibility, confidence)
+
+
+def _grounds(scope: Scope) -> Rows:
+    """As `why` gives them on each tick, but for a holding that is its own one ground."""
+    for holder in _everyone(scope):
+        if next(history.changes(scope.world, holder, GroundsRecord), None) is None:
+            continue
+        for tick, mind, _ in _every_tick(scope, holder):
+            scales = Scales(holder, mind, scope.world.stage)
+            for _, record in sorted(mind.grounds.items()):
+                case = scales.case(record.claim)
+                for it in heaviest_first(case):
+                    yield (
+                        tick, holder, *attrs.astuple(ground_of(case.claim, it)),
+                        case.holding is not None, it.source.tick, it.source.event,
+                        [premise.claim.text for premise in it.premises],
+                    )  # fmt: skip
 
 
 def _events(scope: Scope) -> Rows:
@@ -92,11 +116,15 @@ def _relationships(scope: Scope) -> Rows:
 _HOLDING = (
     "tick", "holder", "claim", "state", "confidence", "canon", "sentence", "subject", "predicate",
     "object", "polarity", "attitude", "salience", "pinned", "how", "speaker", "event",
-    "learned_at", "id",
+    "learned_at", "id", "rule", "premises",
 )  # fmt: skip
 TABLES = {
     "holdings": Table(_HOLDING, _holdings),
     "events": Table([*attrs.fields_dict(Event)], _events),
     "memories": Table(["tick", *attrs.fields_dict(Memory)], _memories),
     "relationships": Table(["tick", "character", *attrs.fields_dict(Relationship)], _relationships),
+    "grounds": Table(
+        ["tick", "holder", *attrs.fields_dict(Ground), "held", "since", "event", "premises"],
+        _grounds,
+    ),
 }

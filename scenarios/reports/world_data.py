@@ -108,6 +108,7 @@ def world_data(scope: Scope, budget: Budget) -> dict[str, Any]:
     characters = CharacterData(world, choice, stages, spread, budget)
     cast = [characters.data_of(character) for character in choice.cast]
     spread.add_the_rest()
+    proofs = spread.add_proofs(budget.premises)
 
     said = Phrases((claim.text, row) for row, claim in enumerate(choice.claims))
     topics = Phrases()
@@ -124,11 +125,20 @@ def world_data(scope: Scope, budget: Budget) -> dict[str, Any]:
         for claim in choice.claims
     ]
     tellings = _tellings(spread, said, characters.disbelieved)
+    proved = [
+        [
+            at,
+            spread.nodes[at].link.rule,
+            None if basis is None else [(said[c], n) for c, n in basis],
+        ]
+        for at, basis in proofs.items()
+    ]
     spaces = _spaces(stages, choice.cast, budget.spaces)
     events, events_left_out = happenings(scope, budget.events)
     left_out: dict[tuple[str, ...], int] = {
         ("claim",): choice.claims_left_out,
         ("link of the trees", "links of the trees"): sum(row["undrawn"] for row in rows),
+        ("proof",): sum(it is None for it in proofs.values()),
         ("line of history", "lines of history"): characters.notes_left_out,
         ("relationship",): characters.relationships_left_out,
         ("event",): events_left_out,
@@ -166,6 +176,7 @@ def world_data(scope: Scope, budget: Budget) -> dict[str, Any]:
         "rows": rows,
         "claims": [[short(text), short(sentence(stage, claim_of(text)))] for text in said],
         "tellings": tellings,
+        "proofs": proved,
         "phrases": list(characters.phrases),
     }
 

@@ -137,6 +137,7 @@ function paintWhy() {
     historyOf(strand),
     strand?.unnoted > 0 && html("p", { class: "quiet small" }, `The page had no room for ${counted(strand.unnoted, "more line")} of this history.`),
     twistsIn(chain),
+    proofOf(chain),
     html("h3", { class: "label" }, "Who told whom"),
     treeOf(claim, chain));
 }
@@ -147,7 +148,7 @@ function mostTelling() {
   for (const person of story.cast) {
     for (const strand of person.strands) {
       const chain = chainOf(strand), now = standing(strand);
-      const score = Math.min(chain.length, 4) + 2 * chain.some((link) => link.twist)
+      const score = Math.min(chain.length, 4) + 2 * chain.some((link) => link.twist) + 2 * proofs.has(chain.at(-1)?.id)
         + (now.held ? 3 + 3 * (canonOf(strand.claim).verdict === "contradicts") : 0) + Boolean(now.withheld);
       if (score > best.score) best = { score, who: person.id, claim: strand.claim };
     }

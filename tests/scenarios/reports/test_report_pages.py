@@ -4,9 +4,11 @@ import re
 
 import pytest
 from browser import chromium
+from mysteries import CHALICE, ladder
 from report_stories import KEY_IN_BOX, KEY_IN_JAR, LAMP_LIT, inn, town
 
 import evenfall
+from evenfall.runtime.saved_world import moment_of
 from evenfall.scenarios.batch.results import (
     BatchResults,
     Coverage,
@@ -20,6 +22,9 @@ from evenfall.scenarios.batch.results import (
     UnlearnedFact,
 )
 from evenfall.scenarios.reports.batch_page import write_batch_report
+from evenfall.scenarios.reports.page_budget import Budget
+from evenfall.scenarios.reports.scope import scope_of
+from evenfall.scenarios.reports.world_data import world_data
 
 MARKUP = "</script><!--<img src=x onerror=alert(1)>\"'&amp;{{7*7}}</title></style>"
 WORD = "<img/src=x>\"']"
@@ -308,3 +313,38 @@ def test_markup_in_a_batch_stays_text_and_errors_are_shown(browser, tmp_path):
     browser.resize(360, 700)
     browser.click("summary")
     assert browser.run(OVERFLOW) == 0
+
+
+def test_a_conclusion_opens_into_its_proof_down_to_the_lie(browser, tmp_path):
+    browser.open(page_of(CHALICE, tmp_path))
+    assert browser.texts("#proof .way") == [
+        "Pike told Bea · day 2",
+        "Pike concluded it by the rule “no-alibi” · day 2",
+        "Pike concluded it by the rule “boots” · day 2",
+        "Pike witnessed it · day 1",
+        "Edgar told Pike · day 2 a lie",
+    ]
+    assert any("inferred · day 2 · replaced" in it for it in browser.texts("#tree .leaf.over"))
+
+
+def test_a_vast_proof_is_drawn_as_it_is_opened(browser, tmp_path):
+    story = ladder(30)
+    story["rules"][-2]["id"] = WORD
+    browser.open(page_of(story, tmp_path))
+    browser.run("select('pike', story.claims.findIndex(([text]) => text === 'jem a30'))")
+    drawn = len(browser.texts("#proof li"))
+    assert 40 <= drawn < 100
+    assert WORD in browser.texts("#proof .way")[0]
+    browser.run("""
+        const shut = document.querySelector('#proof details:not([open])');
+        shut.open = true;
+        shut.dispatchEvent(new Event('toggle'));
+    """)
+    assert len(browser.texts("#proof li")) == drawn + 2
+
+
+def test_proofs_that_do_not_fit_are_owned_up_to():
+    with evenfall.run(ladder(10)) as world:
+        data = world_data(scope_of(moment_of(world), (), 0, None), Budget(premises=6))
+    assert sum(premises is not None for _, _, premises in data["proofs"]) == 3
+    assert "17 proofs" in data["leftOut"][-1]
