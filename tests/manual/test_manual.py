@@ -14,13 +14,15 @@ from support import ROOT, doc
 
 import evenfall
 from evenfall.actors.definition.behaviours import BEHAVIOURS
+from evenfall.actors.definition.clauses import IN_THE_MIND, Clause
+from evenfall.actors.definition.rules import RuleEntry
 from evenfall.actors.operations import declare as cast
 from evenfall.actors.rules.conditions import Condition
 from evenfall.actors.state.curves import Curve
 from evenfall.actors.values.convert import input_fields
 
 DOCS = ROOT / "docs"
-PAGES = ["concepts", "scenarios", "hooks", "python", "operations"]
+PAGES = ["concepts", "scenarios", "hooks", "python", "operations", "reasoning"]
 
 
 def text_of(page):
@@ -45,14 +47,16 @@ def unpack(tmp_path, monkeypatch):
     return unpack
 
 
-@pytest.mark.parametrize("page", ["concepts", "scenarios", "python"])
+@pytest.mark.parametrize("page", ["concepts", "scenarios", "python", "reasoning"])
 def test_the_examples_print_what_their_comments_say(unpack, capsys, page):
     script = unpack(page)
     exec(script, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*\)  # (.*)", script)
 
 
-@pytest.mark.parametrize(("page", "name"), [("scenarios", "orchard"), ("hooks", "ferry")])
+@pytest.mark.parametrize(
+    ("page", "name"), [("scenarios", "orchard"), ("hooks", "ferry"), ("reasoning", "boots")]
+)
 def test_the_example_stories_meet_their_expectations(unpack, page, name):
     unpack(page)
     with evenfall.run(f"{name}.yaml") as result:
@@ -158,6 +162,12 @@ def test_every_key_of_a_scenario_is_on_its_page():
     keys = {key for shape in shapes for key, _, _ in input_fields(shape)}
     named = set(re.findall(r"`(\w+)[`:]", text_of("scenarios")))
     assert {*keys, *BEHAVIOURS, *Condition.TYPES} - named == set()
+
+
+def test_every_key_of_a_rule_is_on_its_page():
+    shapes = [RuleEntry, *map(Clause.KINDS.get, IN_THE_MIND)]
+    keys = {key for shape in shapes for key, _, _ in input_fields(shape)}
+    assert keys - set(re.findall(r"[`{ ](\w+)[`:]", text_of("reasoning"))) == set()
 
 
 @pytest.mark.parametrize("owner", [evenfall.Hooks, evenfall.Me, evenfall.Now])

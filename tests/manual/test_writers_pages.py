@@ -51,6 +51,13 @@ def test_the_examples_of_commands_print_what_is_shown(shell):
     assert {status for _, status in follow("commands.md", shell)} == {0}
 
 
+def test_the_ten_line_story_reasons_as_shown(shell):
+    story = re.search(r"```yaml\n(.*?)```", doc("reasoning.md"), re.S)[1]
+    assert len(story.splitlines()) == 10
+    Path("boots.yaml").write_text(story, "utf-8")
+    assert follow("reasoning.md", shell) == [("run", 0), ("ask", 0), ("ask", 0)]
+
+
 @pytest.mark.parametrize("command", dispatch.COMMANDS)
 def test_a_command_is_described_with_exactly_its_flags(shell, monkeypatch, command):
     monkeypatch.setenv("COLUMNS", "300")
