@@ -8,10 +8,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from ...actors.definition.behaviours import Gossip
-from ...actors.definition.pattern_text import pattern_of
 from ...actors.definition.scenario import Scenario
 from ...actors.operations.holdings_write import WitnessRequest
 from ...actors.operations.tell import TellRequest
+from ...actors.reasoning.pattern_text import pattern_of
 from ...actors.reasoning.patterns import may_meet
 from ...actors.state.claim_text import parse_claim
 from ...actors.state.claims import THINKS
