@@ -4,6 +4,7 @@ import random
 from functools import partial
 
 import trio
+from aims import at_most, timed
 from bench import in_new_process, peak_mb, scratch, side_by_side
 
 import evenfall
@@ -74,11 +75,8 @@ def _village(omens, against):
         ]
         times = trio.run(_compare, files, omens)
     return [
-        *(
-            (f"{work} {against}", it["old"] * 1e3, it["young"] * 1e3, "ms")
-            for work, it in times.items()
-        ),
-        (f"Peak resident memory {against}", *resident, "MB"),
+        *(timed(f"{work} {against}", it, at_most(1.5)) for work, it in times.items()),
+        (f"Peak resident memory {against}", *resident, "MB", at_most(1.5)),
     ]
 
 

@@ -2,6 +2,8 @@
 
 import time
 
+from aims import at_least
+
 import evenfall
 
 SEEDS = 600
@@ -15,6 +17,8 @@ def runs_per_second(jobs):
     return result.runs / seconds
 
 
-def measure() -> list[tuple[str, float, float, str]]:
+def measure():
     one, two = runs_per_second(1), runs_per_second(2)
-    return [(f"{SEEDS} seeds of harbour-watch, --jobs 2 / --jobs 1", two, one, "runs/s")]
+    return [
+        (f"{SEEDS} seeds of harbour-watch, --jobs 2 / --jobs 1", two, one, "runs/s", at_least(1.7))
+    ]

@@ -1,5 +1,6 @@
 """What the benchmarks share: timing side by side, and the town that most of them use."""
 
+import ast
 import inspect
 import random
 import statistics
@@ -13,10 +14,17 @@ from pathlib import Path
 import evenfall
 
 HOLDINGS = 100
+CURVES = {
+    "the exponential curve": {"curve": "exponential", "half_life": 30},
+    "the power curve": {"curve": "power"},
+    "the ebbinghaus curve": {"curve": "ebbinghaus"},
+    "the salience curve": {"curve": "salience"},
+    "the salience curve and decimals": {"curve": "salience", "decimals": 2},
+}
 
 
-async def side_by_side(rounds, **works):
-    """The median seconds of each work. They take turns, so a busy machine slows all alike."""
+async def side_by_side(rounds, average=statistics.median, /, **works):
+    """The average seconds of each work. They take turns, so a busy machine slows all alike."""
     times = {name: [] for name in works}
     for _ in range(rounds):
         for name, work in works.items():
@@ -24,7 +32,7 @@ async def side_by_side(rounds, **works):
             if inspect.isawaitable(done := work()):
                 await done
             times[name].append(time.perf_counter() - started)
-    return {name: statistics.median(taken) for name, taken in times.items()}
+    return {name: average(taken) for name, taken in times.items()}
 
 
 @contextmanager
@@ -37,14 +45,17 @@ def fade(holding, now):
     return holding.confidence * (0.9 + 0.1 * holding.salience)
 
 
-def saliences(character):
+def saliences(character, holdings=HOLDINGS):
     draws = random.Random(character)
-    return [draws.uniform(0.05, 0.95) for _ in range(HOLDINGS)]
+    return [draws.uniform(0.05, 0.95) for _ in range(holdings)]
 
 
 @asynccontextmanager
-async def town(db, size, curve=None):
-    """`size` characters with 100 holdings each, which fade by the curve or else by the hook."""
+async def town(db, size, curve=None, holdings=HOLDINGS, **settings):
+    """`size` characters whose holdings fade by the curve, or else by the hook.
+
+    With fewer than 100 each, neighbours hold different things. A file that exists is only reopened.
+    """
     hooks = evenfall.Hooks()
     if curve is None:
         hooks.forgetting_curve(fade)
@@ -53,23 +64,35 @@ async def town(db, size, curve=None):
         "things": [f"thing-{n}" for n in range(HOLDINGS)],
         "predicates": {"matters": {"object": "none"}},
         "forgetting": curve,
+        **settings,
     }
+    firsts = () if Path(db).exists() else range(1, size + 1, 100)
     async with evenfall.open_world(scenario, db, hooks=hooks) as world:
-        for first in range(1, size + 1, 100):
+        for first in firsts:
             await world.commit(
                 holdings=[
-                    {"holder": f"villager-{who}", "claim": f"thing-{n} matters", "salience": it}
+                    {
+                        "holder": f"villager-{who}",
+                        "claim": f"thing-{(who * holdings + n) % HOLDINGS} matters",
+                        "salience": it,
+                    }
                     for who in range(first, min(first + 100, size + 1))
-                    for n, it in enumerate(saliences(who))
+                    for n, it in enumerate(saliences(who, holdings))
                 ]
             )
         yield world
 
 
+async def tick(world, times=1):
+    for _ in range(times):
+        await world.advance()
+
+
 def in_new_process(module, call):
-    """The number that a call gives in a process of its own."""
+    """The plain data that a call gives in a process of its own."""
     code = f"import {module}; print({module}.{call})"
-    return float(subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parent))
+    command = [sys.executable, "-c", code]
+    return ast.literal_eval(subprocess.check_output(command, cwd=Path(__file__).parent, text=True))
 
 
 def peak_mb():

@@ -11,6 +11,7 @@ from contextlib import nullcontext
 from typing import NamedTuple
 
 import trio
+from aims import at_most
 from bench import fade, scratch, town
 
 import evenfall
@@ -88,12 +89,13 @@ def outcomes():
     }
 
 
-def measure() -> list[tuple[str, float, float, str]]:
+def measure():
     found = outcomes()
+    aims = dict.fromkeys(list(found)[1:], at_most(2))
     plain = found["a plain thread"][0].ticks_per_s
     return [
         *(
-            (f"Frame p99 beside {label} / idle", busy.p99_ms, idle.p99_ms, "ms")
+            (f"Frame p99 beside {label} / idle", busy.p99_ms, idle.p99_ms, "ms", aims.get(label))
             for label, (busy, idle) in found.items()
         ),
         *(

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, closing
 from itertools import accumulate, product
 
 import trio
+from aims import at_most, timed
 from bench import HOLDINGS, scratch, side_by_side, town
 
 import evenfall
@@ -102,17 +103,22 @@ def measure():
     with scratch() as folder:
         holds = trio.run(_holds, folder)
         recalls = trio.run(_recall, folder)
-    labels = (
-        "the first query",
-        "the first after reopening",
-        "the next six",
-        "later queries",
-        "each after a new memory",
-    )
+    aims = {
+        "the first query": 3,
+        "the first after reopening": 3,
+        "the next six": 2,
+        "later queries": 2,
+        "each after a new memory": 2,
+    }
     return [
-        ("holds / an indexed sqlite3 look-up", *(holds[it] * 1e6 / ASKED for it in holds), "µs"),
+        (
+            "holds / an indexed sqlite3 look-up",
+            *(holds[it] * 1e6 / ASKED for it in holds),
+            "µs",
+            at_most(3),
+        ),
         *(
-            (f"bm25 on 10,000 memories, {label} / FTS5", it["ours"] * 1e3, it["peer"] * 1e3, "ms")
-            for label, it in zip(labels, recalls, strict=True)
+            timed(f"bm25 on 10,000 memories, {label} / FTS5", it, at_most(aim))
+            for (label, aim), it in zip(aims.items(), recalls, strict=True)
         ),
     ]

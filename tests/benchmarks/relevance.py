@@ -12,6 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 import trio
+from aims import at_least
 
 import evenfall
 
@@ -51,4 +52,4 @@ def measure():
     pairs = _pairs()
     ours, peer = sum(trio.run(_found_by_us, pairs)), sum(_found_by_fts5(pairs))
     label = f"bm25 has the right one of {len(pairs):,} texts in its top ten / FTS5"
-    return [(label, 100 * ours / len(pairs), 100 * peer / len(pairs), "%")]
+    return [(label, 100 * ours / len(pairs), 100 * peer / len(pairs), "%", at_least(1))]

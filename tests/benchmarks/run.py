@@ -4,31 +4,35 @@ import subprocess
 import sys
 from importlib import import_module
 
+from aims import HEADING, line
+
 NAMES = [
     "nights",
+    "curves",
+    "quiet",
     "tellings",
     "reads",
     "relevance",
     "scale",
+    "city",
+    "growth",
+    "bystanders",
     "ageing",
     "startup",
     "frames",
+    "seeds",
     "batches",
 ]
-
-
-def shown(number):
-    return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
 
 
 def main(names):
     if not set(names) <= set(NAMES):
         sys.exit(f"{__doc__}\nThe names are: {' '.join(NAMES)}")
     if len(names) == 1:
-        for label, ours, peer, unit in import_module(names[0]).measure():
-            print(f"| {label} | {shown(ours)} {unit} | {shown(peer)} {unit} | {ours / peer:.2f} |")
+        for row in import_module(names[0]).measure():
+            print(line(*row), flush=True)
         return
-    print("| Work / peer | Evenfall | Peer | Ratio |\n|---|---:|---:|---:|", flush=True)
+    print(HEADING, flush=True)
     for name in names:  # Each in a process of its own, so that none inherits another's heap.
         subprocess.run([sys.executable, __file__, name], check=True)
 

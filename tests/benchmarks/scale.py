@@ -3,6 +3,7 @@
 from itertools import count
 
 import trio
+from aims import at_most, within
 from bench import in_new_process, peak_mb, scratch, side_by_side, town
 
 NIGHTS, WRITES = 11, 301
@@ -54,8 +55,26 @@ def measure():
         nights, writes = trio.run(_scale, folder)
     ms = {name: seconds * 1e3 / 3 for name, seconds in writes.items()}
     return [
-        ("The night for 10,000 / for 1,000", nights["large"] * 1e3, nights["small"] * 1e3, "ms"),
-        ("Peak resident memory for 10,000 / for 1,000", *resident, "MB"),
-        ("A write among 10,000 characters / in a tiny world", ms["large"], ms["tiny"], "ms"),
-        ("A write among 100,000 memories / in a tiny world", ms["hoard"], ms["tiny"], "ms"),
+        (
+            "The night with a hook for 10,000 / for 1,000",
+            nights["large"] * 1e3,
+            nights["small"] * 1e3,
+            "ms",
+            at_most(12),
+        ),
+        ("Peak resident memory for 10,000 / for 1,000", *resident, "MB", within(600, "MB")),
+        (
+            "A write among 10,000 characters / in a tiny world",
+            ms["large"],
+            ms["tiny"],
+            "ms",
+            at_most(1.5),
+        ),
+        (
+            "A write among 100,000 memories / in a tiny world",
+            ms["hoard"],
+            ms["tiny"],
+            "ms",
+            at_most(1.5),
+        ),
     ]

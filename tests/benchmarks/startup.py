@@ -6,6 +6,7 @@ import sys
 from functools import partial
 
 import trio
+from aims import at_most, timed
 from bench import side_by_side
 
 
@@ -21,4 +22,4 @@ def measure():
     peer = _process("-c", "import trio, cattrs, rich.console")
     times = trio.run(partial(side_by_side, 15, ours=ours, peer=peer))
     label = "evenfall run hollow-pines / importing trio, cattrs and rich"
-    return [(label, times["ours"] * 1e3, times["peer"] * 1e3, "ms")]
+    return [timed(label, times, at_most(3))]

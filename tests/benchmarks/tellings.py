@@ -4,6 +4,7 @@ import random
 
 import pykka
 import trio
+from aims import at_most
 from bench import scratch, side_by_side
 
 import evenfall
@@ -63,6 +64,12 @@ def measure():
     with scratch() as folder:
         ms = {name: seconds * 1e3 for name, seconds in trio.run(_tellings, folder).items()}
     return [
-        ("2,000 tellings in a script / 2,000 Pykka asks", ms["script"], ms["pykka"], "ms"),
-        ("2,000 turns of gossip / 2,000 Pykka asks", ms["gossip"], ms["pykka"], "ms"),
+        (
+            "2,000 tellings in a script / 2,000 Pykka asks",
+            ms["script"],
+            ms["pykka"],
+            "ms",
+            at_most(1),
+        ),
+        ("2,000 turns of gossip / 2,000 Pykka asks", ms["gossip"], ms["pykka"], "ms", at_most(0.7)),
     ]
