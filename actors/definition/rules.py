@@ -6,6 +6,7 @@ from typing import Annotated
 
 from attrs import frozen
 
+from ..reasoning.pattern_text import PatternRef, Reader, need_bound
 from ..reasoning.patterns import may_meet
 from ..reasoning.rulebook import family_of
 from ..reasoning.who import members_in
@@ -14,7 +15,6 @@ from ..state.stage import Stage
 from ..values.errors import Problem, ProblemsError, Within, quoted
 from ..values.fields import Attitude, Unit
 from .clauses import IN_THE_MIND, GuardedEntry, bound_by
-from ..reasoning.pattern_text import PatternRef, Reader, need_bound
 
 
 @frozen(kw_only=True)
