@@ -47,8 +47,6 @@ if _typing.TYPE_CHECKING:
     from .actors.operations.holdings_read import (
         Acquired as Acquired,
         Believed as Believed,
-        CheckedClaim as CheckedClaim,
-        CheckUtteranceResult as CheckUtteranceResult,
         CompareResult as CompareResult,
         Contradiction as Contradiction,
         Disagreement as Disagreement,
@@ -63,7 +61,7 @@ if _typing.TYPE_CHECKING:
     )
     from .actors.operations.memories import Memory as Memory
     from .actors.operations.move import MoveResult as MoveResult
-    from .actors.operations.prompt import Prompt as Prompt
+    from .actors.operations.prompt import ChatMessage as ChatMessage, Prompt as Prompt
     from .actors.operations.recall import (
         HydrateResult as HydrateResult,
         RecalledMemory as RecalledMemory,
@@ -82,6 +80,11 @@ if _typing.TYPE_CHECKING:
         BatchResult as BatchResult,
         ErrorInfo as ErrorInfo,
     )
+    from .actors.operations.talking.check_utterance import (
+        CheckedClaim as CheckedClaim,
+        CheckUtteranceResult as CheckUtteranceResult,
+    )
+    from .actors.operations.talking.say import SayResult as SayResult
     from .actors.operations.tell import (
         Hearer as Hearer,
         Telling as Telling,
@@ -157,13 +160,15 @@ else:
         "actors.operations.events": ("Event Session"),
         "actors.operations.facts": ("Breach Fact"),
         "actors.operations.holdings_read": (
-            "Acquired Believed CheckUtteranceResult CheckedClaim CompareResult Contradiction "
+            "Acquired Believed CompareResult Contradiction "
             "Disagreement Holding HoldingsResult HoldsResult WhoHoldsResult"
         ),
         "actors.operations.holdings_write": ("CommitResult WitnessResult"),
         "actors.operations.memories": ("Memory"),
         "actors.operations.move": ("MoveResult"),
-        "actors.operations.prompt": ("Prompt"),
+        "actors.operations.prompt": "ChatMessage Prompt",
+        "actors.operations.talking.check_utterance": "CheckUtteranceResult CheckedClaim",
+        "actors.operations.talking.say": "SayResult",
         "actors.operations.recall": ("HydrateResult RecalledMemory"),
         "actors.operations.relationships": ("Relationship"),
         "actors.operations.status": (

@@ -1,6 +1,7 @@
 """Calling the user's hooks that may be async."""
 
 import inspect
+import logging
 import re
 from collections.abc import Awaitable
 from concurrent.futures import Future
@@ -11,7 +12,9 @@ import trio
 
 from .definition.scenario import Scenario
 from .mailbox import Start
-from .state.hooks import HOOK_FAULTS, hook_failed, hook_of
+from .state.hooks import HOOK_FAULTS, hook_failed, hook_of, users_traceback
+
+_log = logging.getLogger("evenfall")
 
 
 class HookCaller:
@@ -54,6 +57,20 @@ class HookCaller:
             raise failed(_with_advice(error)) from error
         return outcome.result()
 
+    async def close(self) -> None:
+        """Run the `on_close` hook. All is saved by then, so a failure is only logged."""
+        scenario = self._scenario
+        if hook := hook_of(scenario.code, "on_close"):
+            try:
+                with trio.fail_after(scenario.hook_timeout) as limit:
+                    limit.shield = True
+                    if inspect.isawaitable(answer := hook()):
+                        await answer
+            except trio.TooSlowError:
+                _log.error("The on_close hook took longer than hook_timeout.")
+            except HOOK_FAULTS as fault:
+                _log.error("The on_close hook failed: %s", users_traceback(_with_advice(fault)))
+
     async def _wait_for(self, answer: Awaitable[Any], name: str) -> Future[Any]:
         outcome, ended = Future[Any](), trio.Event()
         limit = trio.move_on_at(trio.current_time() + self._scenario.hook_timeout)
@@ -86,5 +103,8 @@ class HookCaller:
 
 def _with_advice(fault: BaseException) -> BaseException:
     if isinstance(fault, RuntimeError | TypeError) and re.search("event loop|asyncio", str(fault)):
-        fault.add_note("Async hooks run under trio: use trio.sleep, httpx or another anyio client.")
+        fault.add_note(
+            "Async hooks run under trio: use trio.sleep, httpx or another anyio client. Or "
+            "pass `loop` to `start`."
+        )
     return fault

@@ -22,7 +22,7 @@ from .state.draft import Draft
 from .state.hooks import hook_of
 from .state.log import Fired
 from .state.mind import BLANK
-from .state.stage_records import Curves
+from .state.stage_records import Curves, Presentation
 from .state.stamp import Stamp
 from .tick.edits import change_curves
 from .tick.triggers import Answers, touched
@@ -62,6 +62,10 @@ class Transaction(TurnTaker):
             await self._turns()
 
     async def follow_curves(self) -> None:
+        if (shown := self.draft.presentation) != (
+            self.draft.stage.kept.one(Presentation) or Presentation()
+        ):
+            self.draft.change(shown)
         if self.draft.stage.kept.one(Curves) != self._agenda.curves:
             await self.run(change_curves, self._agenda.curves)
 

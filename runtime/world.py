@@ -191,6 +191,7 @@ async def running(
                         yield world
                     finally:
                         world._close()
+                        await registry.hooks.close()
                     nursery.cancel_scope.cancel()
         finally:
             await persistence.close()

@@ -61,6 +61,7 @@ class Scenario:
     )
     seconds_per_tick: Annotated[Positive, "The story time that one tick takes."] = 86400.0
     phase: Annotated[Label, "The phase in which the story begins."] = "start"
+    hidden_phases: Annotated[Sequence[Label], "Phases whose names no character is shown."] = ()
     default_trust: Annotated[
         Unit, "A character's trust in a speaker toward whom it has none set."
     ] = 0.5
@@ -143,6 +144,8 @@ class Scenario:
     definitions: Definitions | None = field(default=None, metadata=INTERNAL)
     roles: Mapping[str, str] = field(factory=dict, metadata=INTERNAL)
     """The draw of `casting` with which the rest was read."""
+    zone_ms: int = field(default=0, metadata=INTERNAL)
+    """How far ahead of UTC `start` was written."""
     origin: Origin = field(factory=Origin, metadata=INTERNAL)
 
     def __attrs_post_init__(self) -> None:

@@ -13,6 +13,7 @@ from ..operations.holdings_write import CommitRequest, WitnessRequest
 from ..operations.references import References
 from ..operations.steps import Step
 from ..operations.table import STORY_WRITES, Writes, operation_in
+from ..operations.talking.say import SayRequest
 from ..operations.tell import TellRequest
 from ..reasoning.pattern_text import Reader, need_bound
 from ..reasoning.patterns import ME, VARIABLE, is_variable, written
@@ -126,6 +127,11 @@ def effects_of(reader: Reader, request: Any) -> Iterator[Effect]:
             is_told=is_own,
             is_lie=is_own and request.lie,
         )
+    elif isinstance(request, SayRequest):
+        for it in request.claims:
+            yield from effects_of(
+                reader, TellRequest(request.speaker, request.to, it.claim, request.lie)
+            )
     elif isinstance(request, WitnessRequest):
         for claim in request.claims:
             yield Effect(

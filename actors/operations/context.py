@@ -109,7 +109,7 @@ class Context:
     things_here: list[SeenThing] = field(factory=list)
 
 
-def _seen(stage: Stage, character: str, event: EventRecord) -> SeenEvent:
+def seen_event(stage: Stage, character: str, event: EventRecord) -> SeenEvent:
     def name(ref: str | None) -> str | None:
         return ref and stage.name_of(ref)
 
@@ -182,7 +182,16 @@ def _knowledge(stage: Stage, mind: Mind) -> tuple[list[KnownFact], list[ContextB
     return known, beliefs
 
 
-def _adjacent(stage: Stage, character: Entity, space: str | None) -> list[str]:
+def phase_shown(world: WorldState) -> str:
+    """The last that is not hidden."""
+    hidden = world.presentation.hidden_phases
+    if world.clock.phase not in hidden:
+        return world.clock.phase
+    earlier = (unpacked(it.payload)["previous"] for it in world.phases())
+    return next((it for it in earlier if it not in hidden), "start")
+
+
+def adjacent_to(stage: Stage, character: Entity, space: str | None) -> list[str]:
     shown = (
         other for other, connection in stage.exits(space) if is_apparent(connection, character)
     )
@@ -204,12 +213,12 @@ def context_of(world: WorldState, me: Entity, events: Sequence[EventRecord]) -> 
         who_is_here=sorted(
             stage.name_of(other) for other in stage.occupants(space) if other != me.id
         ),
-        what_happened=[_seen(stage, me.id, event) for event in events],
-        adjacent_spaces=_adjacent(stage, me, space),
+        what_happened=[seen_event(stage, me.id, event) for event in events],
+        adjacent_spaces=adjacent_to(stage, me, space),
         world_identity=unpacked(stage.settings.identity),
         world_culture=unpacked(stage.settings.culture),
         known_facts=known_facts,
-        current_phase=world.clock.phase,
+        current_phase=phase_shown(world),
         environment=environment_of(stage),
         beliefs=beliefs,
         emotion=emotion_of(me, mind),

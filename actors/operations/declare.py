@@ -182,6 +182,9 @@ class PredicateEntry:
     alternatives: Annotated[
         Sequence[Label], "The objects that gossip may put in place of the true one."
     ] = ()
+    negative_label: Annotated[
+        Label | None, "Its wording after `not`, such as `was not out late`."
+    ] = None
     firsthand: Annotated[
         Literal["subject", "object", "both"] | None,
         "A character in that place of a claim cannot be told or argued into it, or out of it.",
@@ -414,6 +417,7 @@ def predicate_of(draft: Draft, name: str, entry: PredicateEntry) -> PredicateRec
         label=entry.label,
         alternatives=alternatives,
         firsthand=entry.firsthand,
+        negative_label=entry.negative_label,
         made_by=draft.made_by,
     )
     before = stage.predicates.get(name, predicate)

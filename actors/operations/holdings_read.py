@@ -1,13 +1,12 @@
 """Reading what characters hold."""
 
-from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from attrs import frozen
 
 from ..rules import history
 from ..rules.hindsight import HoldingHistory
-from ..rules.holds import HOLDS, HoldsAs, canon_on, public_holdings, stance, within_reach
+from ..rules.holds import HOLDS, HoldsAs, public_holdings, stance, within_reach
 from ..state.claim_text import predicate_id
 from ..state.claims import Claim
 from ..state.holding_records import LiveHolding
@@ -237,30 +236,6 @@ def who_holds(world: WorldState, request: WhoHoldsRequest) -> WhoHoldsResult:
     return WhoHoldsResult(holders, len(holders))
 
 
-@frozen
-class CheckUtteranceRequest(Read):
-    """Whether a character could say these things, and whether they are true."""
-
-    holder: HolderRef
-    claims: Annotated[
-        Sequence[ClaimRef], "Claims, each `[not] subject predicate [object]`, or a fact's id."
-    ]
-
-
-@frozen
-class CheckedClaim:
-    claim: str
-    verdict: Verdict
-    canon: Literal["agrees", "contradicts", "no-canon"]
-    confidence: float | None
-
-
-@frozen
-class CheckUtteranceResult:
-    consistent: bool
-    items: list[CheckedClaim]
-
-
 def verdict_on(
     world: WorldState, holder: str, claim: Claim, later: HoldingHistory
 ) -> tuple[Verdict, LiveHolding | None]:
@@ -268,16 +243,6 @@ def verdict_on(
     if holding:
         return _VERDICTS[holds_as], holding
     return ("unknown" if later.comes_to_hold(claim) is None else "future"), None
-
-
-def check_utterance(world: WorldState, request: CheckUtteranceRequest) -> CheckUtteranceResult:
-    holder = world.stage.character(request.holder).id
-    items, later = [], HoldingHistory(world, holder)
-    for claim in map(world.claim, request.claims):
-        verdict, holding = verdict_on(world, holder, claim, later)
-        confidence = holding.confidence if holding else None
-        items.append(CheckedClaim(claim.text, verdict, canon_on(world.stage, claim)[0], confidence))
-    return CheckUtteranceResult(all(item.verdict == "holds" for item in items), items)
 
 
 def _available(world: WorldState, character: str) -> list[Claim]:

@@ -148,6 +148,10 @@ def memory_commit(draft: Draft, request: MemoryCommitRequest) -> Later[Memory]:
         claims=once_each(draft.stated(claim).text for claim in request.claims),
         pinned=request.pinned,
     )
+    return add_memory(draft, character, memory)
+
+
+def add_memory(draft: Draft, character: str, memory: MemoryRecord) -> Later[Memory]:
     draft.entry.owners[f"memory {memory.id}"] = character
     return _keep(draft, character, memory)
 

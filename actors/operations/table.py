@@ -44,6 +44,7 @@ from .choosing import (
 )
 from .methods import Front
 from .steps import BatchItem, BatchRequest, BatchResult, Beat, Step
+from .talking import check_utterance as _check_utterance, claim_schema as _claim_schema, say as _say
 
 
 class Reads(Front, table=True):
@@ -55,7 +56,7 @@ class Reads(Front, table=True):
     who_holds = ReadOperation(holdings_read.WhoHoldsRequest, holdings_read.who_holds)
     facts = ReadOperation(_facts.FactsRequest, _facts.facts)
     check_utterance = ReadOperation(
-        holdings_read.CheckUtteranceRequest, holdings_read.check_utterance
+        _check_utterance.CheckUtteranceRequest, _check_utterance.check_utterance
     )
     context_admit = ReadOperation(_context_admit.ContextAdmitRequest, _context_admit.context_admit)
     contradictions = ReadOperation(
@@ -73,6 +74,7 @@ class Reads(Front, table=True):
     relationships = ReadOperation(_relationships.RelationshipsRequest, _relationships.relationships)
     context = ReadOperation(_context.ContextRequest, _context.context)
     prompt = ReadOperation(_prompt.PromptRequest, _prompt.prompt)
+    claim_schema = ReadOperation(_claim_schema.ClaimSchemaRequest, _claim_schema.claim_schema)
     goals = ReadOperation(_goals.GoalsRequest, _goals.goals)
     options = ReadOperation(_options.OptionsRequest, _options.options)
     why_action = ReadOperation(_why_action.WhyActionRequest, _why_action.why_action)
@@ -105,6 +107,7 @@ class StoryWrites(Front, table=True):
     emit = WriteOperation(_emit.EmitRequest, _emit.emit, "appraise")
     relate = WriteOperation(_relationships.RelateRequest, _relationships.relate)
     feel = WriteOperation(_feel.FeelRequest, _feel.feel, "appraise")
+    say = WriteOperation(_say.SayRequest, _say.say, "believe")
     question = WriteOperation(_question.QuestionRequest, _question.question, "believe")
     carry = WriteOperation(things.CarryRequest, things.carry)
     examine = WriteOperation(things.ExamineRequest, things.examine)

@@ -5,8 +5,10 @@ from functools import partial
 from typing import Annotated, Literal
 
 from attrs import field, frozen
+from msgspec.structs import replace
 
 from ..motives.chooser import may_deny
+from ..motives.talk import keeps_secret
 from ..reasoning.evidence import Offer, note_word, passed_on, take_offer
 from ..rules.holds import HOLDS, stance
 from ..rules.learn import hear
@@ -14,16 +16,18 @@ from ..state.claim_text import wording_of
 from ..state.claims import Claim
 from ..state.draft import Draft
 from ..state.grounds import GroundRecord, LastWord
-from ..state.holding_records import Source
+from ..state.holding_records import HoldingSet, Source
 from ..state.hooks import hook_of
 from ..state.log import Breached, EventRecord, Told
 from ..state.mind import BLANK, Mind
 from ..state.mind_editor import MindEditor
 from ..state.stage import Stage
 from ..state.viewpoint import Consult, Post
+from ..state.weights import weight_of_prose
 from ..values.convert import INTERNAL
 from ..values.errors import InvalidError, RefusedError, quoted
-from ..values.fields import CharacterRef, ClaimRef, Unit
+from ..values.fields import CharacterRef, ClaimRef, Content, Unit
+from ..values.prose import Prose, prose
 from ..values.sizes import RECORD
 from .base import Later, Write, once_each
 from .relationships import interact, relationship_toward
@@ -43,6 +47,9 @@ class TellRequest(Write):
     confidence: Annotated[
         Unit | None, "How sure the speaker sounds. By default, as sure as it is."
     ] = None
+    text: Annotated[Content | None, "A wording for the hearers' holdings, which travels on."] = (
+        field(default=None, kw_only=True)
+    )
 
 
 @frozen
@@ -61,8 +68,10 @@ class TalkRequest(GossipRequest):
 
 
 @frozen
-class BoldRequest(TellRequest):
-    """An actor's own telling in an action. It is a lie if need be."""
+class LineRequest(TellRequest):
+    """A telling that is part of a line."""
+
+    line: str = field(kw_only=True, metadata=INTERNAL)
 
 
 @frozen
@@ -112,6 +121,7 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
     grounds: Sequence[GroundRecord] = ()
     mind = BLANK if request.lie else draft.mind_on(speaker, claim.topic)
     holds_as, held = ("none", None) if request.lie else stance(stage, mind, claim)
+    text, line = prose(request.text), request.line if isinstance(request, LineRequest) else None
     if held and holds_as in HOLDS:
         said, record = own.said if own else None, held.record
         claim, confidence, salience = said or claim, held.confidence, record.salience
@@ -124,17 +134,28 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
             goal=own.goal if own else None,
         )
         wording = record.wording
+        if text is None and record.text == record.told_as and record.claim == claim:
+            text = record.text
         if definitions and definitions.weighing == "evidence":
             grounds = passed_on(stage, speaker, mind, held)
     else:
-        is_honest = not request.lie and may_deny(stage, speaker, mind, claim)
-        if not (is_honest or request.lie or isinstance(request, BoldRequest)):
+        is_own_word = bool(line) and not request.lie and stage.entities[speaker].type == "user"
+        is_honest = is_own_word or (not request.lie and may_deny(stage, speaker, mind, claim))
+        is_actor = draft.deed is not None and draft.entry.logged[draft.deed].source == speaker
+        if not (is_honest or request.lie or is_actor):
             fault = "cannot recall" if holds_as == "withheld" else "does not hold"
             repair = "" if own else " To say it anyway, add `lie: true`."
             raise RefusedError(f"{speaker} {fault} {quoted(claim.text)}.{repair}")
-        basis = Source("witnessed", draft.clock.tick) if is_honest else None
+        basis = (
+            Source("authored" if is_own_word else "witnessed", draft.clock.tick)
+            if is_honest
+            else None
+        )
         confidence, salience, wording = 1.0, 0.5, wording_of(stage, claim)
-        told = Told(claim, basis, goal=own.goal if own else None)
+        told = Told(claim, basis, goal=own.goal if own else None, is_own_word=is_own_word)
+    if text or line:
+        told = replace(told, text=text, line=line)
+        draft.spend(len(hearers) * weight_of_prose(text))
 
     # Each hearer has a holding, and a relationship with the speaker.
     draft.spend(len(hearers) * (2 * RECORD + claim.size) + (told.held_as or claim).size)
@@ -183,7 +204,16 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
         draft.post(speaker, interact, hearer, ())
         if hook_of(draft.hooks, "believe"):
             post.consult = Consult("believe", partial(_telling, offer, stage))
-        if (definitions and definitions.keeps_words) or (own and own.is_answer):
+        if text:
+            draft.post(
+                hearer, _take_wording, (claim, text, request.text is not None), (claim.topic,)
+            )
+        # A secret that has been told is no longer kept from that hearer.
+        if (
+            (definitions and definitions.keeps_words)
+            or (own and own.is_answer)
+            or (stage.facts.has_secrets and keeps_secret(stage, speaker, hearer, claim))
+        ):
             draft.post(hearer, note_word, LastWord(claim, speaker, True, cause), (claim.topic,))
             draft.post(speaker, note_word, LastWord(claim, hearer, False, cause), (claim.topic,))
 
@@ -217,6 +247,14 @@ def _listen(editor: MindEditor, stage: Stage, offer: Offer) -> float | None:
     trust = interact(editor, stage, offer.origin).trust
     weight = offer.confidence * trust if offer.advice is None else offer.advice
     return hear(editor, stage, offer.claim, weight, offer.salience, offer.cause, offer.wording)
+
+
+def _take_wording(editor: MindEditor, _: Stage, given: tuple[Claim, Prose, bool]) -> None:
+    """One that is only passed on does not displace the words that the hearer has."""
+    claim, text, is_fresh = given
+    if (held := editor.mind.holding(claim)) and (is_fresh or held.record.text is None):
+        record = replace(held.record, text=text, told_as=text)
+        editor.make(HoldingSet("kept", record, held.confidence, held.revision or 0))
 
 
 def _weigh(editor: MindEditor, stage: Stage, offer: Offer) -> float | None:

@@ -112,7 +112,7 @@ def steps_from(
             rule=source.rule,
         )
         yield link, claim, source
-        if not (event and event.source and told and told.basis):
+        if not (event and event.source and told and told.basis) or told.is_own_word:
             return
         passed.add(event.id)
         holder, claim, source = event.source, told.held_as or told.claim, told.basis

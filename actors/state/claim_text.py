@@ -154,5 +154,13 @@ def sentence(stage: Stage, claim: Claim, wording: Prose | None = None) -> str:
         )
         rest = claim.object or ""
         rest = stage.name_of(rest) if predicate and predicate.object == "entity" else rest
+        if predicate and predicate.negative_label and not claim.positive:
+            return f"{stage.name_of(claim.subject)} {predicate.negative_label} {rest}".rstrip()
         words = f"{stage.name_of(claim.subject)} {label} {rest}".rstrip()
     return words if claim.positive else f"it is not so that {words}"
+
+
+def claim_in(stage: Stage, text: str) -> Claim:
+    """One that was saved as its text. It need not fit today's vocabulary."""
+    predicate = stage.predicates.get(claim_of(text).core.predicate or "")
+    return claim_of(text, single=bool(predicate and predicate.single))

@@ -264,6 +264,8 @@ class Draft(WorldState):
             hooks=self.hooks,
             declared=self.declared,
             seen_by=seen_by,
+            event=self.entry.event,
+            phases=self.entry.phases,
             stamp=Stamp(self.clock.tick, self.step),
             stage_before=self.stage_before,
         )

@@ -55,6 +55,8 @@ class HoldingRecord(Record, frozen=True):
     fact: GivenFact | None = None
     wording: Prose | None = None
     """The content, as it was learned, of a fact that has no claim but its id."""
+    told_as: Prose | None = None
+    """The wording that a telling gave it. While that is its `text`, it travels on."""
 
     @property
     def id(self) -> str:

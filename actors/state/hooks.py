@@ -16,7 +16,7 @@ from ..values.fields import Accessibility, Attitude, Unit
 F = TypeVar("F", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parents[2]
 _OURS = tuple(str(_PACKAGE / folder) for folder in ("actors", "runtime", "scenarios/loading"))
-_MAY_WAIT = ("turn", "believe", "appraise", "on_phase")
+_MAY_WAIT = ("turn", "believe", "appraise", "on_phase", "on_close")
 BUILT_IN_RANKERS = ("terms", "bm25")
 
 
@@ -82,6 +82,10 @@ class Hooks:
         """`(change, world)` runs when the phase is set. Its writes join the transaction."""
         return self._add("on_phase", function, 2)
 
+    def on_close(self, function: F) -> F:
+        """`()` runs as the world closes, to let go of what the other hooks use. It may be async."""
+        return self._add("on_close", function, 0)
+
     def condition(self, name: str) -> Callable[[F], F]:
         """`(world)` says whether the condition `{type: hook, name: …}` is true."""
         return self._named("condition", name, 1)
@@ -112,6 +116,15 @@ class Hooks:
 
 def hook_of(hooks: Hooks, key: str) -> Callable[..., Any] | None:
     return hooks._functions.get(key)
+
+
+def rewrapped(hooks: Hooks, wrap: Callable[[str, Callable[..., Any]], Callable[..., Any]]) -> Hooks:
+    """A copy, with each that may be async put through `wrap`."""
+    copy = Hooks()
+    copy._functions = {
+        key: wrap(key, it) if key in _MAY_WAIT else it for key, it in hooks._functions.items()
+    }
+    return copy
 
 
 def functions_of(hooks: Hooks) -> list[Callable[..., Any]]:

@@ -29,6 +29,12 @@ class Told(Record, frozen=True):
     mutated: bool = False
     goal: str | None = None
     """The goal that saying it served best."""
+    text: Prose | None = None
+    """A wording that goes with the claim."""
+    is_own_word: bool = False
+    """A `user` said it without holding it, so nothing lies behind it."""
+    line: str | None = None
+    """The `say` event that it is part of."""
 
 
 class Captured(Record, frozen=True):
@@ -101,6 +107,8 @@ class EventRecord(Record, frozen=True):
     """Set if it is an action's own event."""
     cause: str | None = None
     """The event of the action whose write logged it."""
+    line_importance: float | None = None
+    """Set if it is a line, which only `say` logs."""
 
 
 class Fired(Tagged, frozen=True, tag="fired"):
@@ -192,6 +200,10 @@ class Log(Protocol):
     def notes(self) -> Iterator[tuple[int, Note]]: ...
 
 
+def latest_phases(log: Log) -> Iterator[EventRecord]:
+    return (it for _, it in log.events(EventFilter(types=["phase"]), newest_first=True))
+
+
 class _NoHistory:
     def events(self, *_: object, **__: object) -> Iterator[Any]:
         return iter(())
@@ -260,6 +272,9 @@ class Entry(Struct):
         return (
             it for key, it in self.events(EventFilter(character), newest_first=True) if key < end
         )
+
+    def phases(self) -> Iterator[EventRecord]:
+        return latest_phases(self)
 
     def event(self, name: str) -> EventRecord | None:
         return self.logged.get(name) or self.base.event(name)

@@ -31,6 +31,8 @@ class MemoryRecord(Tagged, frozen=True, tag="memory"):
     pinned: bool = False
     forgotten: bool = False
     forget_reason: Prose | None = None
+    is_a_line: bool = False
+    """Whether `say` made it, and so it names all the claims that its provenance carries."""
 
 
 class MemoriesFaded(Tagged, frozen=True, tag="dimmed"):

@@ -114,6 +114,7 @@ class PredicateRecord(KeptByStage, frozen=True, tag="predicate"):
     implicit: bool = False
     made_by: MadeBy | None = None
     firsthand: Literal["subject", "object", "both"] | None = None
+    negative_label: str | None = None
 
     def key(self) -> str:
         return self.id
@@ -161,6 +162,16 @@ class Tally(Tagged, frozen=True, tag="tally"):
 
     name: str
     count: int
+
+
+class Presentation(KeptByStage, frozen=True, tag="presentation"):
+    """How the story reads to its characters. Like the curves, a change is saved with a write."""
+
+    zone_ms: int = 0
+    hidden_phases: tuple[str, ...] = ()
+
+    def is_gone(self) -> bool:
+        return self == Presentation()
 
 
 class Curves(KeptByStage, frozen=True, tag="curves"):

@@ -33,6 +33,8 @@ class Surroundings(Struct, frozen=True, gc=False):
     declared: Stage | None
     seen_by: Callable[[str], Iterator[EventRecord]]
     """The events that a character has seen, newest first."""
+    event: Callable[[str], EventRecord | None]
+    phases: Callable[[], Iterator[EventRecord]]
     stage_before: Stage | None = None
     """The stage before the write, if that changed something that rules may read."""
 
@@ -74,6 +76,15 @@ class Viewpoint(WorldState):
             mind.at(around.stamp.tick),
             around.seen_by,
         )
+
+        self._around = around
+
+    def event(self, name: str) -> EventRecord | None:
+        event = self._around.event(name)
+        return event if event and self._character in event.seen else None
+
+    def phases(self) -> Iterator[EventRecord]:
+        return self._around.phases()
 
     def mind(self, name: str) -> Mind:
         assert name == self._character

@@ -10,9 +10,10 @@ from .claim_text import parse_claim
 from .claims import Claim
 from .clock_state import ClockState
 from .hooks import Hooks
-from .log import NO_HISTORY, EventFilter, EventRecord, Log
+from .log import NO_HISTORY, EventFilter, EventRecord, Log, latest_phases
 from .mind import BLANK, Mind
 from .stage import Stage
+from .stage_records import Presentation
 
 
 class Bookmark(NamedTuple):
@@ -59,6 +60,18 @@ class WorldState:
     def seen_by(self, name: str) -> Iterator[EventRecord]:
         """The events that a character has seen, newest first."""
         return (event for _, event in self.log.events(EventFilter(name), newest_first=True))
+
+    def event(self, name: str) -> EventRecord | None:
+        return self.log.event(name)
+
+    def phases(self) -> Iterator[EventRecord]:
+        """The changes of phase, newest first."""
+        return latest_phases(self.log)
+
+    @property
+    def presentation(self) -> Presentation:
+        """As today's scenario has it, where there is one."""
+        return (self.declared or self.stage).kept.one(Presentation) or Presentation()
 
     def later_stages(self) -> Iterator[Stage]:
         """Those that know what the story declares later."""

@@ -12,14 +12,12 @@ from ..motives.options import Course, worded
 from ..motives.repertoire import repertoire_of
 from ..operations.base import Call
 from ..operations.choosing.act import ActResult, begin_action
-from ..operations.table import STORY_WRITES, Writes
-from ..operations.tell import BoldRequest
-from ..reasoning.patterns import ME, PROSE_KEYS, Binding, spelt
+from ..operations.table import STORY_WRITES
+from ..reasoning.patterns import PROSE_KEYS, Binding, spelt
 from ..state.definitions import Shape, Template
 from ..state.draft import Draft
 from ..state.stage import Stage
 from ..state.stage_records import FactRecord
-from ..values.convert import convert
 
 _decoded = lru_cache(maxsize=4096)(msgspec.json.decode)
 
@@ -49,12 +47,7 @@ def _call(stage: Stage, template: Template, binding: Binding, deed: str) -> Call
         )
 
     operation, params = STORY_WRITES[template.operation], fill(_decoded(template.params), "")
-    is_own_telling = operation is Writes.tell and params["speaker"] == binding[ME]
-    return Call(
-        operation,
-        convert(params, BoldRequest) if is_own_telling else operation.parse(params),
-        deed=deed,
-    )
+    return Call(operation, operation.parse(params), deed=deed)
 
 
 def _is_played(stage: Stage, name: str) -> bool:

@@ -36,6 +36,8 @@ from ..operations.recall import HydrateRequest, HydrateResult, RecalledMemory, R
 from ..operations.relationships import RelateRequest, Relationship, RelationshipsRequest
 from ..operations.status import Character, CharacterRequest, character
 from ..operations.table import OPERATIONS, Writes
+from ..operations.talking.claim_schema import ClaimSchemaRequest
+from ..operations.talking.say import SayRequest
 from ..operations.tell import TellRequest
 from ..state.mind_records import HookState, HookStateEdited
 from ..state.viewpoint import Viewpoint
@@ -158,10 +160,12 @@ class Me(Circumstances):
     prompt = _reads(PromptRequest, Prompt)
     relationships = _reads(RelationshipsRequest, Page[Relationship])
     character = _reads(CharacterRequest, Character)
+    claim_schema = _reads(ClaimSchemaRequest, dict[str, Any])
     goals = _reads(GoalsRequest, Page[ActiveGoal])
     options = _reads(OptionsRequest, OptionsResult)
 
     tell = _queues(TellRequest)
+    say = _queues(SayRequest)
     question = _queues(QuestionRequest)
     act = _queues(ActRequest)
     carry = _queues(CarryRequest)

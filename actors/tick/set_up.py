@@ -16,7 +16,7 @@ from ..state.deeds import Casting
 from ..state.definitions import Definitions, patterns_in
 from ..state.draft import Draft
 from ..state.hooks import hook_of
-from ..state.stage_records import Curves, EnvironmentRecord, Settings
+from ..state.stage_records import Curves, EnvironmentRecord, Presentation, Settings
 from ..values.errors import InvalidError, quoted
 from ..values.prose import packed
 from ..values.times import to_ms
@@ -48,6 +48,8 @@ def set_up(draft: Draft, scenario: Scenario) -> None:
     draft.for_clock += [Ticked(0), PhaseSet(scenario.phase)]
     draft.change(settings_of(scenario))
     draft.change(curves_of(scenario))
+    if not (shown := Presentation(scenario.zone_ms, tuple(scenario.hidden_phases))).is_gone():
+        draft.change(shown)
     draft.change(EnvironmentRecord(**asdict(scenario.environment)))
     declare(draft, declarations_of(scenario))
     define(draft, scenario)

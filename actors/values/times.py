@@ -24,6 +24,24 @@ def to_ms(time: object) -> int:
     return round(time)
 
 
+def zone_of(time: object) -> int:
+    """How many milliseconds ahead of UTC a time is written."""
+    try:
+        moment = (
+            time
+            if isinstance(time, datetime)
+            else datetime.fromisoformat(time.strip().upper() if isinstance(time, str) else "")
+        )
+    except ValueError:
+        return 0
+    return (moment.utcoffset() or timedelta()) // MILLISECOND
+
+
+def on_the_clock(ms: int, zone_ms: int) -> str:
+    """As in `2025-01-02 07:00`."""
+    return to_iso(max(FIRST_MS, min(LAST_MS, ms + zone_ms)))[:16].replace("T", " ")
+
+
 def is_date(time: object) -> bool:
     """Whether a time that `to_ms` reads is a whole day, with no time of day."""
     try:

@@ -18,6 +18,7 @@ from ...actors.tick.notices import NoticeKind
 from ..engine import Answer, Engine
 from ..fork_live import fork_file
 from ..world import Synchronous
+from .game_loop import GameLoop
 
 
 class Launch(NamedTuple):
@@ -27,6 +28,7 @@ class Launch(NamedTuple):
     db: Path | None
     synchronous: Synchronous
     kinds: frozenset[NoticeKind]
+    loop: GameLoop | None = None
 
 
 class SetRate(NamedTuple):

@@ -5,7 +5,7 @@ import contextlib
 import itertools
 import logging
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from functools import partial
@@ -74,6 +74,8 @@ class Host:
         self._opened = Future[None]()
         self._is_closing = self._has_ended = False
         self._failure: BaseException | None = None
+        self._blocking: Callable[[], AbstractContextManager[None]] = contextlib.nullcontext
+        """Entered whenever a thread of the game waits for the world."""
 
     def _launch(self) -> None:
         """Begin to open the world. Later, settle `_opened`, and at the last call `_ended`."""
@@ -103,7 +105,8 @@ class Host:
         self._launch()
         self._courier.start()
         try:
-            self._opened.result()
+            with self._blocking():
+                self._opened.result()
         except BaseException:
             self.hurry()
             raise
@@ -138,9 +141,11 @@ class Host:
             raise self._why_not()
         return notices
 
-    def waiting(self) -> AbstractContextManager[None]:
+    @contextlib.contextmanager
+    def waiting(self) -> Iterator[None]:
         self.refuse_hooks()
-        return self.gate.lifted()
+        with self.gate.lifted(), self._blocking():
+            yield
 
     def later(self, errand: Callable[[], object]) -> None:
         self._errands.put(errand)
@@ -153,9 +158,10 @@ class Host:
         self.refuse_hooks()
         had_ended = self._has_ended
         self.gate.remove()
-        self.begin_closing()
-        if threading.current_thread() is not self._courier:
-            self._courier.join()
+        with self._blocking():
+            self.begin_closing()
+            if threading.current_thread() is not self._courier:
+                self._courier.join()
         if self._failure and not had_ended:
             raise self._why_not()
 

@@ -4,8 +4,10 @@ import threading
 from functools import partial
 
 import trio
+from attrs import evolve
 
 from ...actors.clock import Subscriber
+from ...actors.state.hooks import rewrapped
 from ...actors.storage.moments import Moment
 from ..world import engine_of, running
 from .dispatcher import Dispatcher, Launch, Order
@@ -16,6 +18,9 @@ class ThreadHost(Host):
     def __init__(self, launch: Launch) -> None:
         super().__init__()
         self._launch_as, self._scenario = launch, launch.load()
+        if loop := launch.loop:
+            self._scenario = evolve(self._scenario, code=rewrapped(self._scenario.code, loop.wrap))
+            self._blocking = loop.waiting
         self._thread = threading.Thread(target=self._run, name="evenfall-world", daemon=True)
         self._dispatcher: Dispatcher | None = None
 

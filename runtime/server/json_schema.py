@@ -24,6 +24,7 @@ from ...actors.operations.holdings_write import CommitRequest, HoldingEntry
 from ...actors.operations.result_patterns import result_fields
 from ...actors.operations.steps import BatchItem, Beat, Step
 from ...actors.operations.table import BEAT_WRITES, READS, STORY_WRITES, Reads
+from ...actors.operations.talking.say import SaidClaim
 from ...actors.rules.conditions import Condition
 from ...actors.values.convert import bare, input_fields, is_union
 from ...actors.values.fields import (
@@ -196,7 +197,7 @@ class Inputs(_Schemas):
             return self._expectation()
         if not hasattr(kind, "expand"):
             return self.fields_of(kind)
-        shorthand = self.of(str | ClaimParts if kind is FactEntry else str)
+        shorthand = self.of(str | ClaimParts if kind in (FactEntry, SaidClaim) else str)
         return _any_of(self.fields_of(kind), shorthand)
 
     def fields_of(self, cls: type, **more: Schema) -> Schema:

@@ -16,6 +16,7 @@ ticks: 12
 seed: 7
 seeds: 100
 phase: inquiry
+hidden_phases: [solved, wrong-man, unsolved]
 default_trust: 0.6
 hooks: manor.py          # the interviews, and the lies
 params:

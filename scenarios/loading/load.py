@@ -30,6 +30,7 @@ from ...actors.values.errors import (
     summed_up,
 )
 from ...actors.values.fields import fold
+from ...actors.values.times import zone_of
 from .all_errors import checked
 from .hooks_file import load_hooks
 from .key_paths import follow, with_settings
@@ -203,6 +204,13 @@ def _dry_run(
             hooks = load_hooks(source.beside(scenario.hooks))
         except EvenfallError as error:
             faults.append(problem_of(error, "hooks"))
-    scenario, problems = dry_run(evolve(scenario, code=hooks or Hooks(), origin=source))
+    scenario, problems = dry_run(
+        evolve(
+            scenario,
+            code=hooks or Hooks(),
+            origin=source,
+            zone_ms=zone_of(follow(source.data, ("start",))[1]),
+        )
+    )
     own = [it for it in problems if not (faults and it.missing_kind == CONDITION_HOOK)]
     return scenario, faults + own

@@ -1,0 +1,1 @@
+"""Conversation: a line that is said, and the parts of a prompt for a language model."""
