@@ -27,6 +27,7 @@ SECTIONS = {
     "Events and feelings": "emit events session_start session_end capture relate relationships "
     "feel",
     "Memories": "memory_commit memory_evolve memory_forget memory_list memory_audit recall hydrate",
+    "Motives, things and arcs": "goals question options act why_action carry examine arcs",
     "A character's view": "context prompt context_admit",
 }
 COMMON = {"at", "attempt_id", "based_on", "cursor"}

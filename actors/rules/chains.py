@@ -84,11 +84,6 @@ def premises_of(
     return better
 
 
-def chain_from(world: WorldState, holder: str, claim: Claim, source: Source) -> Iterator[ChainLink]:
-    """The tellings alone, without the premises of a conclusion at the end."""
-    return (link for link, _, _ in steps_from(world, holder, claim, source))
-
-
 def steps_from(
     world: WorldState, holder: str, claim: Claim, source: Source
 ) -> Iterator[tuple[ChainLink, Claim, Source]]:

@@ -19,6 +19,7 @@ from ..shared.safe_write import check_target
 from ..shared.shell_quote import command_line
 from ..shared.words import counted
 from ..terminal.chart import chart
+from ..terminal.doings import show_arcs, show_casting
 from ..terminal.narration import narrate, skip_sentence
 from ..terminal.output import print_json, remark, running_hooks
 from ..terminal.progress import progress
@@ -144,8 +145,10 @@ def _print_story(result: RunResult, story: Scenario, db: Path | None, report: Pa
     with Sheet() as sheet:
         sheet.heading(status.name)
         sheet.say(f"{counted(len(world.stage.cast()), 'character')}, seed {status.seed}", "dim")
+        show_casting(sheet, world.stage)
         narrate(sheet, world, story)
         chart(sheet, world)
+        show_arcs(sheet, world)
         _expectations(sheet, result.expectations)
         sheet.gap()
         phase = f", in the phase {status.phase}" if status.phase != "start" else ""

@@ -1,6 +1,6 @@
 """What happened in a run, tick by tick, in sentences."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
@@ -11,27 +11,41 @@ from ...actors.rules import history
 from ...actors.rules.history import HoldingChangeAt
 from ...actors.state.claim_text import sentence
 from ...actors.state.claims import Claim
-from ...actors.state.holding_records import HoldingEnded, HoldingSet, LiveHolding, TellingDismissed
+from ...actors.state.holding_records import (
+    HoldingEnded,
+    HoldingSet,
+    LiveHolding,
+    Source,
+    TellingDismissed,
+)
 from ...actors.state.log import Breached, EventRecord, Fired, Reconciled, Skipped
 from ...actors.state.mind_records import MemoryRecord
 from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
 from ...actors.values.prose import Prose, as_text, text_of, unpacked
 from ...actors.values.record import Record
+from ..shared.deeds import is_question, question_in_words
 from ..shared.proofs import Proofs
 from ..shared.timeline import sampled_ticks
 from ..shared.words import counted, listed
+from .doings import action_sentences, handovers, noticings
 from .sheet import Sheet
 from .thoughts import MOST_THOUGHTS, Thoughts, is_thought
 
 SMALL_CAST = 24
 """The most characters that are followed one by one."""
 _MOST_LINES, _MOST_OF_A_KIND, _MOST_SPANS, _LONGEST_TEXT = 400, 30, 12, 600
-_TURNING_POINTS = ("scene", "phase", "trigger", "skipped", "edit")
+_MOST_OF_AN_ACTION = 4
+"""So that in a long story a common action does not crowd out a rare one."""
+_TURNING_POINTS = ("action", "scene", "phase", "trigger", "skipped", "edit")
+_BETWEEN_MOVES = ("move", "action", "thing", "scene", "phase")
 _NOUNS = {
     "tell": ("telling", "tellings"),
     "lie": ("lie", "lies"),
     "move": ("move", "moves"),
+    "question": ("question", "questions"),
+    "thing": ("thing noticed or handled", "things noticed or handled"),
+    "action": ("more action", "more actions"),
     "words": ("captured event", "captured events"),
     "event": ("event", "events"),
     "belief": ("change of belief", "changes of belief"),
@@ -46,6 +60,8 @@ _NOUNS = {
 }
 _STYLES = {
     "lie": "red",
+    "action": "bold",
+    "thing": "blue",
     "move": "dim",
     "phase": "bold magenta",
     "trigger": "dim",
@@ -103,8 +119,11 @@ def narrate(sheet: Sheet, world: WorldState, scenario: Scenario) -> None:
         sheet.heading(f"{unit[:1].upper()}{unit[1:]} {span}")
         told, rest = [], Counter[str]()
         for line in group:
-            shown[line.kind] += 1
-            if in_full or (line.kind in _TURNING_POINTS and shown[line.kind] <= _MOST_OF_A_KIND):
+            sort, most = line.kind, _MOST_OF_A_KIND
+            if isinstance(line.what, EventRecord) and line.what.deed:
+                sort, most = f"action {line.what.type}", _MOST_OF_AN_ACTION
+            shown[sort] += 1
+            if in_full or (line.kind in _TURNING_POINTS and shown[sort] <= most):
                 told.append(line)
             else:
                 rest[line.kind] += 1
@@ -119,12 +138,21 @@ def narrate(sheet: Sheet, world: WorldState, scenario: Scenario) -> None:
 def _kind_of(event: EventRecord) -> str:
     if event.told:
         return "tell" if event.told.basis else "lie"
+    if event.deed:
+        return "action"
+    if is_question(event):
+        return "question"
     if event.type in ("move", "phase"):
         return event.type
     if event.captured:
         return "words"
     is_scene = event.content or event.participants or event.type == "scene"
     return "scene" if is_scene else "event"
+
+
+def _answers(telling: EventRecord, question: EventRecord) -> bool:
+    is_at_once = (telling.tick, telling.step) == (question.tick, question.step)
+    return is_at_once and telling.source == question.target
 
 
 def _quoted(text: str) -> str:
@@ -145,18 +173,31 @@ class _Narrator:
         self.places: dict[str | None, int] = {}
         self.responses: dict[tuple[str | None, str], str] = {}
         """What became of a telling, by its event and its hearer."""
+        self.steps: list[tuple[int, int]] = []
+        """The tick and the step of each event."""
+        self.noticed: dict[tuple[str, str | None, int], int] = {}
+        """The place of a noticing, by character, thing and tick."""
+        self.unanswered: set[str] = set()
         self.breaches: dict[tuple[int, str, str], list[Claim]] = {}
         """The secrets given away, by tick, speaker and hearer."""
 
     def lines(self) -> list[_Line]:
         lines, cast = list[_Line](), self.world.stage.cast()
         followed = cast if len(cast) <= SMALL_CAST else ()
+        asked: EventRecord | None = None
         for key, event in enumerate(history.events(self.world)):
             kind = _kind_of(event)
             may_be_shown = len(lines) < _MOST_LINES or kind in _TURNING_POINTS
-            lines.append(_Line(event.tick, key, kind, event if may_be_shown else ""))
+            # The action's own line stands for the bare scene in which its writes are witnessed.
+            if not (event.cause and event.type == "scene" and not event.content):
+                lines.append(_Line(event.tick, key, kind, event if may_be_shown else ""))
             if followed:
                 self.places[event.id] = key
+                self.steps.append((event.tick, event.step))
+            if asked and event.told and _answers(event, asked):
+                self.unanswered.remove(asked.id)
+            if asked := event if kind == "question" else None:
+                self.unanswered.add(event.id)
         # A firing logs no event of its own, but it comes before any later firing's change of phase.
         phases = {
             (line.tick, unpacked(line.what.payload)["trigger"]): line.order
@@ -183,9 +224,32 @@ class _Narrator:
                         break
                     firings[index] = firings[index]._replace(order=order)
         lines = firings + lines
+        if followed:
+            lines += self._things([it.id for it in followed])
         for character in followed:
             lines += self._inner_life(character.id)
         return sorted(lines, key=lambda line: line[:2])
+
+    def _things(self, cast: Sequence[str]) -> Iterator[_Line]:
+        """To take a thing is to notice it, which goes without saying."""
+        taken, onlookers = set(), dict[tuple[int, int, str], list[str]]()
+        for tick, step, placed, text in handovers(self.world):
+            taken.add((placed.carrier, placed.thing, placed.times))
+            yield _Line(tick, bisect_right(self.steps, (tick, step)) - 1, "thing", text)
+        for name in cast:
+            for tick, step, it in noticings(self.world, name):
+                order = bisect_right(self.steps, (tick, step)) - 1
+                self.noticed.setdefault((name, it.thing, tick), order)
+                if (name, it.thing, it.times) not in taken:
+                    onlookers.setdefault((tick, order, it.thing), []).append(name)
+        for (tick, order, thing), ids in onlookers.items():
+            text = f"{self._names(ids)} notice{'s' * (len(ids) == 1)} {self.name(thing)}."
+            yield _Line(tick, order, "thing", text)
+
+    def _place(self, holder: str, source: Source) -> int:
+        if source.thing:
+            return self.noticed.get((holder, source.thing, source.tick), _AFTERMATH)
+        return self.places.get(source.event, _AFTERMATH)
 
     def worded(self, lines: Sequence[_Line]) -> Iterator[tuple[int, str, str]]:
         """The moves between two turning points are one line, where the last of them falls."""
@@ -198,7 +262,13 @@ class _Narrator:
             else:
                 moves.append(what)
                 ahead = (it.kind for it in lines[index + 1 :])
-                if next((it for it in ahead if it in ("move", "scene", "phase")), "") != "move":
+                if (
+                    next(
+                        (it for it in ahead if it in _BETWEEN_MOVES),
+                        "",
+                    )
+                    != "move"
+                ):
                     yield tick, kind, self._moves(moves)
                     moves = []
 
@@ -215,6 +285,11 @@ class _Narrator:
         )
         if event.told:
             return self._telling(event)
+        if kind == "action":
+            return clip(action_sentences(self.world.stage, event), 3 * _LONGEST_TEXT)
+        if kind == "question":
+            silence = ", and gets no answer" * (event.id in self.unanswered)
+            return f"{question_in_words(self.world.stage, event)}{silence}."
         if kind == "phase":
             cause = f", on the trigger {payload['trigger']}" if payload["trigger"] else ""
             if payload["previous"] == payload["phase"]:
@@ -242,6 +317,7 @@ class _Narrator:
         secret = " a secret" * (verb == "tells" and any(told.claim in it for it in breached))
         said = self._said(told.claim, event.content)
         text = f"{self.name(event.source)} {verb} {self._names(hearers)}{secret}: {said}"
+        text += f", for the goal {told.goal}" if told.goal else ""
         responses = [self.responses.get((event.id, hearer)) for hearer in hearers]
         if len(hearers) == 1:
             return f"{text} ({responses[0]})." if responses[0] else f"{text}."
@@ -277,10 +353,10 @@ class _Narrator:
                     yield _Line(tick, prompt, "thought", f"{who} {thoughts.sentence(turn)}.")
             elif isinstance(change, TellingDismissed):
                 self.responses[change.cause.event, holder] = "dismissed"
-                prompt = self.places.get(change.cause.event, _AFTERMATH)
+                prompt = self._place(holder, change.cause)
             elif isinstance(change, HoldingSet) and not change.weighed:
                 order, text = self._held(holder, change, before)
-                prompt = self.places.get((change.cause or change.record.source).event, _AFTERMATH)
+                prompt = self._place(holder, change.cause or change.record.source)
                 if text and (tick or change.change != "learned"):
                     yield _Line(tick, order, "belief", f"{who} {text}.")
             elif isinstance(change, HoldingEnded) and change.change != "replaced":
@@ -318,7 +394,7 @@ class _Narrator:
                 believed = f"now at {change.confidence:.2f}" if has_added else "no news"
             self.responses[cause.event, holder] = believed
             return 0, ""
-        order = self.places.get(cause.event, _AFTERMATH) if is_news else _AFTERMATH
+        order = self._place(holder, cause) if is_news else _AFTERMATH
         said = self._said(record.claim, record.wording)
         if change.change == "learned":
             return (
