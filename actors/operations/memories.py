@@ -29,6 +29,7 @@ from ..values.fields import (
 from ..values.prose import Prose, prose, text_of
 from ..values.sizes import RECORD, size_of, size_of_all
 from ..values.times import to_iso, to_ms
+from ..values.vectors import Vector, as_bytes
 from .base import Later, Listing, Page, Write, once_each, paged
 
 
@@ -101,6 +102,13 @@ def _provenance(draft: Draft, character: str, events: Sequence[str]) -> tuple[st
     return names
 
 
+def attach_vector(draft: Draft, memory: MemoryRecord, vector: Sequence[float] | None) -> None:
+    """The caller's vector stands for this memory for as long as it has this text."""
+    if vector:
+        draft.spend(len(body := as_bytes(vector)))
+        draft.entry.given_vectors[memory.id, memory.content.key] = body
+
+
 def _keep(draft: Draft, character: str, memory: MemoryRecord) -> Later[Memory]:
     listed = (*memory.tags, *memory.provenance, *memory.claims)
     draft.spend(RECORD + size_of(memory.content.text) + size_of_all(listed))
@@ -128,6 +136,7 @@ class MemoryCommitRequest(Write):
     created_at: Annotated[
         Time | None, "ISO 8601, or epoch milliseconds. By default, story time."
     ] = None
+    vector: Vector | None = None
 
 
 def memory_commit(draft: Draft, request: MemoryCommitRequest) -> Later[Memory]:
@@ -153,6 +162,7 @@ def memory_commit(draft: Draft, request: MemoryCommitRequest) -> Later[Memory]:
 
 def add_memory(draft: Draft, character: str, memory: MemoryRecord) -> Later[Memory]:
     draft.entry.owners[f"memory {memory.id}"] = character
+    attach_vector(draft, memory, request.vector)
     return _keep(draft, character, memory)
 
 

@@ -13,7 +13,6 @@ from attrs import field, frozen
 from ..rules.holds import gated
 from ..state.fader import EPSILON
 from ..state.hooks import BUILT_IN_RANKERS, HOOK_FAULTS, hook_failed, hook_names, hook_of
-from ..state.mind import Mind
 from ..state.mind_records import MemoryRecord
 from ..state.world_state import WorldState
 from ..values.convert import converter
@@ -33,10 +32,12 @@ from ..values.fields import (
 from ..values.prose import in_quotes
 from ..values.scalars import read_time
 from ..values.times import DAY_MS, is_date, to_ms
+from ..values.vectors import Vector
 from .base import Listed, Listing, Page, extended, paged, start_of
 from .memories import Memory, memory_of
 
 Until = Annotated[int | str | date, TIME, Form("until")]
+Scored = tuple[MemoryRecord, float]
 _MANY_TERMS = 32
 
 
@@ -53,7 +54,7 @@ converter.register_structure_hook_func(lambda kind: kind == Until, _read_until)
 class RecallRequest(Listing):
     """The memories that a character can reach, best first.
 
-    `ranker` is `terms`, `bm25` or the name of a `ranker` hook.
+    `ranker` is `terms`, `bm25`, `hybrid` or the name of a `ranker` hook.
     """
 
     character: CharacterRef
@@ -67,7 +68,8 @@ class RecallRequest(Listing):
         "Only memories created at this time or earlier. A date takes in its whole day.",
     ] = None
     limit: Annotated[Count | None, "The most items to give."] = field(default=10, kw_only=True)
-    ranker: Annotated[Label, "`terms`, `bm25`, or the name of a `ranker` hook."] = "terms"
+    ranker: Annotated[Label, "`terms`, `bm25`, `hybrid`, or the name of a `ranker` hook."] = "terms"
+    vector: Vector | None = None
 
 
 @frozen
@@ -130,18 +132,18 @@ def _by_terms(terms: set[str], memories: Iterable[MemoryRecord]) -> dict[str, fl
 
 
 def _by_hook(
-    world: WorldState, character: str, request: RecallRequest, memories: Sequence[MemoryRecord]
+    world: WorldState, character: str, query: str, ranker: str, memories: Sequence[MemoryRecord]
 ) -> dict[str, float]:
-    key = f"ranker {request.ranker}"
+    key = f"ranker {ranker}"
     rank = hook_of(world.hooks, key)
     if rank is None:
-        known = [*BUILT_IN_RANKERS, *hook_names(world.hooks, "ranker")]
-        repair = did_you_mean(request.ranker, known, f"The choices are {', '.join(known)}.")
-        raise InvalidError(f"there is no ranker {quoted(request.ranker)}.{repair}")
+        known = [*BUILT_IN_RANKERS, "hybrid", *hook_names(world.hooks, "ranker")]
+        repair = did_you_mean(ranker, known, f"The choices are {', '.join(known)}.")
+        raise InvalidError(f"there is no ranker {quoted(ranker)}.{repair}")
     if not memories:
         return {}
     try:
-        given = list(rank(request.query or "", [memory_of(character, each) for each in memories]))
+        given = list(rank(query, [memory_of(character, each) for each in memories]))
     except HOOK_FAULTS as fault:
         raise hook_failed(world.hooks, key, character, world.clock.tick, fault) from fault
     if len(given) != len(memories) or not all(it is None or _is_score(it) for it in given):
@@ -158,9 +160,7 @@ def _is_score(value: Any) -> bool:
         return False
 
 
-def _filter(
-    world: WorldState, mind: Mind, request: RecallRequest
-) -> Callable[[MemoryRecord], bool]:
+def _filter(request: RecallRequest) -> Callable[[MemoryRecord], bool]:
     tags, types, least = set(request.tags), request.types, request.min_salience - EPSILON
     since = -math.inf if request.since is None else to_ms(request.since)
     until = math.inf if request.until is None else to_ms(request.until)
@@ -169,40 +169,89 @@ def _filter(
         and since <= memory.created_ms <= until
         and (not types or memory.type in types)
         and tags.issubset(memory.tags)
-        and not (memory.claims and gated(world.stage, mind, memory.claims))
     )
 
 
-def _best(scores: Mapping[str, float], admits: Callable[[str], bool], count: float) -> list[str]:
-    """At least the first `count`. Scores equal to 9 decimals tie, and the lower id comes first."""
-    best: list[tuple[float, str]] = []
-    for name in sorted(scores, key=scores.__getitem__, reverse=True):
-        rank = -round(scores[name], 9)
-        if len(best) >= count and rank != best[-1][0]:
+def _best(
+    scores: Iterable[tuple[str, float]],
+    memories: Mapping[str, MemoryRecord],
+    admits: Callable[[MemoryRecord], bool],
+    count: float,
+    tie_break: Callable[[MemoryRecord], Any],
+) -> list[Scored]:
+    """At least the first `count`, of scores that come highest first. They tie at 9 decimals."""
+    best: list[Scored] = []
+    for name, score in scores:
+        if len(best) >= count and not (best and round(score, 9) == round(best[-1][1], 9)):
             break
-        if admits(name):
-            best.append((rank, name))
-    return [name for _, name in sorted(best)]
+        if admits(memory := memories[name]):
+            best.append((memory, score))
+    return sorted(best, key=lambda it: (-round(it[1], 9), tie_break(it[0])))
+
+
+def ranked(
+    world: WorldState,
+    character: str,
+    query: str | None,
+    ranker: str,
+    vector: Sequence[float] | None = None,
+    *,
+    leave_out: Callable[[MemoryRecord], bool] | None = None,
+    admits: Callable[[MemoryRecord], bool] = lambda _: True,
+    count: float = math.inf,
+) -> list[Scored]:
+    """The memories that pass the gate and bear on a query, best first: at least `count` of them.
+
+    One that is gated or left out has no effect on the rest. `admits` only sifts the result.
+    """
+    mind, query = world.mind(character), query or ""
+    kind = (
+        ""
+        if hook_of(world.hooks, f"ranker {ranker}") and fold(ranker) == "hybrid"
+        else fold(ranker)
+    )
+    memories, as_set, index = mind.memories, mind.memories_as_set, mind.index
+
+    def is_out(memory: MemoryRecord) -> bool:
+        is_shut = memory.claims and gated(world.stage, mind, memory.claims)
+        return bool(is_shut or (leave_out and leave_out(memory)))
+
+    def is_wanted(memory: MemoryRecord) -> bool:
+        return admits(memory) and not is_out(as_set[memory.id])
+
+    if kind in ("bm25", "hybrid") and index and query.strip():
+        doubtful: Iterable[Any] = as_set.values() if leave_out else ()
+        if mind.hidden and not leave_out:
+            doubtful = index.with_claims(mind.edit, as_set)
+        out = {it.id for it in doubtful if is_out(it)}
+        scores = index.scores(query, mind.edit, as_set, out)
+    elif kind in (*BUILT_IN_RANKERS, "hybrid"):
+        scores = _by_terms(_terms(query), memories.values())
+    else:
+        wanted = list(filter(is_wanted, mind.oldest_memories()))
+        scores = _by_hook(world, character, query, ranker, wanted)
+    in_order = ((it, scores[it]) for it in sorted(scores, key=scores.__getitem__, reverse=True))
+    return _best(in_order, memories, is_wanted, count, _by_weight if kind == "hybrid" else _by_id)
+
+
+def _by_id(memory: MemoryRecord) -> str:
+    return memory.id
+
+
+def _by_weight(memory: MemoryRecord) -> tuple[float, int]:
+    return -memory.salience, -memory.order
 
 
 def recall(world: WorldState, request: RecallRequest) -> Page[RecalledMemory]:
     character = world.stage.character(request.character).id
-    mind, ranker, query = world.mind(character), fold(request.ranker), request.query or ""
-    admits, memories = _filter(world, mind, request), mind.memories
-    if ranker == "bm25" and mind.index and query.strip():
-        shut = (lambda claims: gated(world.stage, mind, claims)) if mind.hidden else None
-        scores = mind.index.scores(query, mind.edit, mind.memories_as_set, shut)
-    elif ranker in BUILT_IN_RANKERS:
-        scores = _by_terms(_terms(query), memories.values())
-    else:
-        scores = _by_hook(world, character, request, list(filter(admits, mind.oldest_memories())))
-
-    def show(name: str) -> RecalledMemory:
-        memory = memory_of(character, memories[name])
-        return extended(memory, RecalledMemory, score=round(scores[name], 12))
-
     count = math.inf if request.limit is None else start_of(request) + request.limit + 1
-    return paged(world, request, _best(scores, lambda name: admits(memories[name]), count), show)
+    query, ranker, admits = request.query, request.ranker, _filter(request)
+    best = ranked(world, character, query, ranker, request.vector, admits=admits, count=count)
+
+    def show(found: Scored) -> RecalledMemory:
+        return extended(memory_of(character, found[0]), RecalledMemory, score=round(found[1], 12))
+
+    return paged(world, request, best, show)
 
 
 def memory_line(memory: Memory) -> str:

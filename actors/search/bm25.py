@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from typing import Protocol
 
 from ..values.prose import Prose
@@ -43,7 +43,7 @@ class Index:
         self._edit: Edit | None = None
         self._documents: Mapping[str, Document] = {}
         self._postings: Postings | None = None
-        self._claims: dict[str, tuple[str, ...]] = {}
+        self._with_claims: dict[str, Document] = {}
         self._weights: dict[str, dict[str, float]] = {}
         self._weighed_without: Collection[str] = ()
 
@@ -58,22 +58,16 @@ class Index:
         query: str,
         edit: Edit | None,
         documents: Mapping[str, Document],
-        gated: Callable[[tuple[str, ...]], bool] | None,
+        left_out: set[str],
     ) -> dict[str, float]:
-        """The score of each memory that matches. Gated ones count for nothing, even as figures.
+        """The score of each memory that matches. Those left out do not count even as figures.
 
         `documents` is kept, to be compared with the next, and so must never change.
         """
         with self._lock:
-            postings = self._postings or self._build(documents)
-            if edit and edit is not self._edit:
-                for name in self._stale(edit) if documents is not self._documents else ():
-                    self._refresh(postings, name, documents.get(name))
-                self._documents = documents
-                self._edit, self._weights, edit.before, edit.depth = edit, {}, None, 0
-            without = {n for n, claims in self._claims.items() if gated(claims)} if gated else set()
-            if without != self._weighed_without:
-                self._weighed_without, self._weights = without, {}
+            postings = self._catch_up(edit, documents)
+            if left_out != self._weighed_without:
+                self._weighed_without, self._weights = left_out, {}
             found = [self._weigh(postings, *it) for it in postings.of(query_terms(query)).items()]
         found.sort(key=len)
         scores = found.pop().copy() if found else {}
@@ -82,10 +76,24 @@ class Index:
                 scores[name] = scores.get(name, 0.0) + weight
         return scores
 
+    def with_claims(self, edit: Edit | None, documents: Mapping[str, Document]) -> list[Document]:
+        with self._lock:
+            self._catch_up(edit, documents)
+            return list(self._with_claims.values())
+
+    def _catch_up(self, edit: Edit | None, documents: Mapping[str, Document]) -> Postings:
+        postings = self._postings or self._build(documents)
+        if edit and edit is not self._edit:
+            for name in self._stale(edit) if documents is not self._documents else ():
+                self._refresh(postings, name, documents.get(name))
+            self._documents = documents
+            self._edit, self._weights, edit.before, edit.depth = edit, {}, None, 0
+        return postings
+
     def _build(self, documents: Mapping[str, Document]) -> Postings:
         present = list(filter(None, map(documents.get, list(self._names))))
         self._documents = documents
-        self._claims = {it.id: it.claims for it in present if it.claims}
+        self._with_claims = {it.id: it for it in present if it.claims}
         self._postings = Postings([it.id for it in present], [it.content.text for it in present])
         return self._postings
 
@@ -113,9 +121,9 @@ class Index:
 
     def _refresh(self, postings: Postings, name: str, now: Document | None) -> None:
         before = self._documents.get(name)
-        self._claims.pop(name, None)
+        self._with_claims.pop(name, None)
         if now and now.claims:
-            self._claims[name] = now.claims
+            self._with_claims[name] = now
         if before and now and before.content == now.content:
             return
         if before:

@@ -237,6 +237,8 @@ class Entry(Struct):
     attempts: dict[str, Attempt] = field(default_factory=dict)
     stays: list[tuple[str, int, str | None]] = field(default_factory=list)
     """A character, how many events came before, and the crowded space that it is in from then."""
+    given_vectors: dict[tuple[str, bytes], bytes] = field(default_factory=dict)
+    """The caller's, by the memory's id and the key of its text."""
 
     def sizes(self) -> tuple[int, ...]:
         return (
@@ -246,11 +248,12 @@ class Entry(Struct):
             len(self.logged),
             len(self.owners),
             len(self.attempts),
+            len(self.given_vectors),
         )
 
     def cut_back(self, sizes: tuple[int, ...]) -> None:
         del self.changed[sizes[0] :], self.noted[sizes[1] :], self.stays[sizes[2] :]
-        parts: list[dict[str, Any]] = [self.logged, self.owners, self.attempts]
+        parts: list[dict[Any, Any]] = [self.logged, self.owners, self.attempts, self.given_vectors]
         for part, size in zip(parts, sizes[3:], strict=True):
             while len(part) > size:
                 part.popitem()

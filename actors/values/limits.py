@@ -28,6 +28,7 @@ OPTIONS = 10_000
 """Of one character at a time."""
 CASTING = 200
 """Values of all roles. Each is checked by reading the whole file with it."""
+VECTOR_NUMBERS = 16_384
 PROOF_LINKS = 5_000
 PROOF_DEPTH = 40
 
