@@ -28,6 +28,7 @@ SECTIONS = {
     "feel",
     "Memories": "memory_commit memory_evolve memory_forget memory_list memory_audit recall hydrate",
     "Motives, things and arcs": "goals question options act why_action carry examine arcs",
+    "Conversation": "say claim_schema",
     "A character's view": "context prompt context_admit",
 }
 COMMON = {"at", "attempt_id", "based_on", "cursor"}

@@ -157,12 +157,14 @@ def memory_commit(draft: Draft, request: MemoryCommitRequest) -> Later[Memory]:
         claims=once_each(draft.stated(claim).text for claim in request.claims),
         pinned=request.pinned,
     )
-    return add_memory(draft, character, memory)
+    return add_memory(draft, character, memory, request.vector)
 
 
-def add_memory(draft: Draft, character: str, memory: MemoryRecord) -> Later[Memory]:
+def add_memory(
+    draft: Draft, character: str, memory: MemoryRecord, vector: Sequence[float] | None
+) -> Later[Memory]:
     draft.entry.owners[f"memory {memory.id}"] = character
-    attach_vector(draft, memory, request.vector)
+    attach_vector(draft, memory, vector)
     return _keep(draft, character, memory)
 
 

@@ -22,7 +22,7 @@ from evenfall.actors.state.curves import Curve
 from evenfall.actors.values.convert import input_fields
 
 DOCS = ROOT / "docs"
-PAGES = ["concepts", "scenarios", "hooks", "python", "operations", "reasoning"]
+PAGES = ["concepts", "conversation", "scenarios", "hooks", "python", "operations", "reasoning"]
 
 
 def text_of(page):
@@ -47,7 +47,7 @@ def unpack(tmp_path, monkeypatch):
     return unpack
 
 
-@pytest.mark.parametrize("page", ["concepts", "scenarios", "python", "reasoning"])
+@pytest.mark.parametrize("page", ["concepts", "conversation", "scenarios", "python", "reasoning"])
 def test_the_examples_print_what_their_comments_say(unpack, capsys, page):
     script = unpack(page)
     exec(script, {})
@@ -106,7 +106,7 @@ def model(monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            prompts.append(prompt := request["messages"][0]["content"])
+            prompts.append(prompt := "\n".join(it["content"] for it in request["messages"]))
             both.wait()
             line = "Man the pumps!" if "leaking" in prompt else "Lovely day."
             self.send_response(500 if "Lovely" in prompt and "leaking" not in prompt else 200)
@@ -127,9 +127,7 @@ def test_the_language_model_example_asks_side_by_side_and_outlives_a_failure(unp
     unpack("hooks")
     url, prompts = model
     with evenfall.run("talkers.yaml", settings={"params.url": url, "hook_timeout": 300}) as result:
-        said = sorted(
-            (it.tick, it.source_entity, it.payload["line"]) for it in result.events().items
-        )
+        said = sorted(each(result.events(), "tick", "source_entity", "content"))
         assert said == [
             (1, "lena", "Man the pumps!"),
             (1, "otto", "Lovely day."),

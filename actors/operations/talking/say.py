@@ -12,6 +12,7 @@ from ...values.convert import picked
 from ...values.errors import InvalidError, quoted
 from ...values.fields import CharacterRef, ClaimRef, Content, Unit, entries
 from ...values.prose import Prose
+from ...values.vectors import Vector
 from ..base import Later, Write, once_each
 from ..memories import add_memory
 from ..tell import LineRequest, TellResult, tell
@@ -46,6 +47,7 @@ class SayRequest(Write):
     lie: Annotated[bool, "Its claims are lies."] = False
     importance: Annotated[Unit, "How much it matters. It is the salience of the memories."] = 0.5
     aloud: Annotated[bool, "Everyone in the speaker's space hears it too."] = False
+    vector: Vector | None = None
 
 
 @frozen
@@ -108,5 +110,5 @@ def say(draft: Draft, request: SayRequest) -> Later[SayResult]:
             claims=carried,
             is_a_line=True,
         )
-        add_memory(draft, name, memory)
+        add_memory(draft, name, memory, request.vector)
     return lambda: SayResult(event.id, [it() for it in told])
