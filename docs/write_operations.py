@@ -103,7 +103,7 @@ def default_of(shape: type, field: "attrs.Attribute[Any]") -> str:
         return f"`{first}`, if new"
     if field.default is attrs.NOTHING:
         return "required"
-    if field.default in (None, ()):
+    if field.default in (None, ()) or field.default == attrs.Factory(dict):
         return ""
     value = field.default
     return f"`{value:g}`" if type(value) is float else f"`{json.dumps(value).strip(chr(34))}`"

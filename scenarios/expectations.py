@@ -13,6 +13,8 @@ from ..actors.state.world_state import WorldState
 from ..actors.values.convert import fields_as_input
 from ..actors.values.errors import EvenfallError, NotFoundError
 from ..actors.values.prose import as_text
+from .loading.key_paths import follow
+from .loading.load import ScenarioSource
 
 
 @frozen
@@ -33,9 +35,15 @@ class ExpectationOutcome:
     why: str | None = None
 
 
-def title_of(expectation: Expectation) -> str:
-    """Its name, or failing that its read and its `when`."""
-    given = (str(value) for value in fields_as_input(expectation.request).values())
+def title_of(scenario: Scenario, index: int) -> str:
+    """An expectation's name, or failing that its read and its `when`. It is the same in any draw."""
+    expectation, origin, given = scenario.expect[index], scenario.origin, []
+    for key, value in fields_as_input(expectation.request).items():
+        if scenario.roles and isinstance(origin, ScenarioSource):
+            path = "expect", index, expectation.operation.name, key
+            found, written, _ = follow(origin.data, path)
+            value = written if len(found) == len(path) and "$" in str(written) else value
+        given.append(str(value))
     when = f"at tick {it}" if isinstance(it := expectation.when, int) else it
     return expectation.name or f"{' '.join((expectation.operation.name, *given))} ({when})"
 
@@ -69,10 +77,11 @@ def _why(world: WorldState, request: Any) -> str | None:
     return " ".join(texts) or None
 
 
-def _judge(present: WorldState, expectation: Expectation, place: str) -> ExpectationOutcome:
+def _judge(present: WorldState, scenario: Scenario, index: int) -> ExpectationOutcome:
+    expectation, place = scenario.expect[index], scenario.origin.place("expect", index)
     last, when, unit = present.clock.tick, expectation.when, present.stage.settings.timescale
     ticks, judged = _ticks(expectation, last), expectation.rate is None
-    held = ExpectationOutcome(title_of(expectation), True if judged else None, True, place)
+    held = ExpectationOutcome(title_of(scenario, index), True if judged else None, True, place)
     failed = evolve(held, passed=False if judged else None, held=False)
     wanted = as_text(expectation.is_)
     if when in ("always", "never", "ever"):
@@ -100,7 +109,4 @@ def _judge(present: WorldState, expectation: Expectation, place: str) -> Expecta
 
 
 def judge(present: WorldState, scenario: Scenario) -> list[ExpectationOutcome]:
-    return [
-        _judge(present, expectation, scenario.origin.place("expect", index))
-        for index, expectation in enumerate(scenario.expect)
-    ]
+    return [_judge(present, scenario, index) for index in range(len(scenario.expect))]

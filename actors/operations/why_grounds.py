@@ -41,6 +41,9 @@ def _ground(words: Words, ground: GroundRecord) -> str:
     by_way_of = f" by way of {words.name(speaker)}" if speaker else ""
     if ground.is_of_a_rule:
         return f"the rule “{ground.origin}”{by_way_of}"
+    origin = words.world.stage.entities.get(ground.origin)
+    if origin and origin.type == "thing":
+        return f"the evidence of {words.name(origin.id)}{by_way_of}"
     if ground.origin == words.holder:
         return f"the word of {words.name(speaker)}" if speaker else "their own knowledge"
     return f"the word of {words.name(ground.origin)}{by_way_of * (speaker != ground.origin)}"

@@ -102,9 +102,19 @@ class Words:
             return f"{self.name(source.speaker)} told {who}"
         if source.rule:
             return f"{who} {_WAYS[source.how]} by the rule “{source.rule}”"
+        if source.thing:
+            return f"{who} {_WAYS[source.how]} {self.noticing(source.thing, source.event)}"
         event = self.world.log.event(source.event) if source.event else None
         world = f", in “{on_one_line(event.content.text)}”" if event and event.content else ""
         return f"{who} {_WAYS[source.how]}{world}"
+
+    def noticing(self, thing: str, deed: str | None) -> str:
+        words = f"on noticing {self.name(thing)}"
+        if not (event := self.world.log.event(deed) if deed else None):
+            return words
+        text = f": “{on_one_line(event.content.text).rstrip('.')}”" if event.content else ""
+        mover, when = self.name(event.source or ""), f"{self.unit} {event.tick}"
+        return f"{words} (last moved by {mover}’s “{event.type}” on {when}{text})"
 
     def _was_a_lie(self, source: Source) -> bool:
         event = self.world.log.event(source.event or "")
@@ -206,7 +216,12 @@ class Words:
 
     def _way(self, link: ChainLink) -> str:
         source = Source(
-            how=link.how, tick=link.tick, event=link.event, speaker=link.speaker, rule=link.rule
+            how=link.how,
+            tick=link.tick,
+            event=link.event,
+            speaker=link.speaker,
+            rule=link.rule,
+            thing=link.thing,
         )
         return self._how(source, self.name(link.holder))
 
@@ -234,6 +249,7 @@ class Words:
                     how = f"{self.name(first.speaker)} told {who} {said}{lie}"
                 else:
                     how = f"{who} {_WAYS[first.how].replace(' it', f' {said}')}"
+                    how += f" {self.noticing(first.thing, first.event)}" if first.thing else ""
                 yield f"On {self.unit} {first.tick}, {how}."
                 yield from (
                     self.beneath(first.premises) if first.rule else self.origin(premise.chain, True)

@@ -25,7 +25,8 @@ class Premise:
 class ChainLink:
     """How `holder` came by `claim`. `lie` and `mutated_from` are about what `speaker` said.
 
-    A conclusion has its `rule`, and its `premises` as they stood then.
+    A conclusion has its `rule`, and its `premises` as they stood then. What came of noticing
+    a `thing` has as its `event` the action that last moved that.
     """
 
     holder: str
@@ -38,6 +39,7 @@ class ChainLink:
     event: str | None
     rule: str | None = None
     premises: list[Premise] = field(factory=list, hash=False)
+    thing: str | None = None
 
 
 resolve_types(Premise)
@@ -105,6 +107,7 @@ def steps_from(
             claim=claim.text,
             event=source.event,
             rule=source.rule,
+            thing=source.thing,
         )
         yield link, claim, source
         if not (event and event.source and told and told.basis) or told.is_own_word:

@@ -31,7 +31,7 @@ from ..values.errors import (
 from .set_up import set_up
 
 
-def _writes(steps: Sequence[Step], *path: str | int) -> Iterator[tuple[KeyPath, Any]]:
+def writes_in(steps: Sequence[Step], *path: str | int) -> Iterator[tuple[KeyPath, Any]]:
     """Every request in some steps, however deep in batches and triggers."""
     for index, step in enumerate(steps):
         place = (*path, index, step.operation.name)
@@ -44,15 +44,15 @@ def _writes(steps: Sequence[Step], *path: str | int) -> Iterator[tuple[KeyPath, 
         for place, request in requests:
             yield place, request
             for n, trigger in enumerate(getattr(request, "triggers", ())):
-                yield from _writes(trigger.then, *place, "triggers", n, "then")
+                yield from writes_in(trigger.then, *place, "triggers", n, "then")
 
 
 def later_writes(scenario: Scenario) -> list[tuple[KeyPath, Any]]:
     """The requests of the script, in order of tick, and then those of the triggers."""
-    later = list(_writes(scenario.script, "script"))
+    later = list(writes_in(scenario.script, "script"))
     later.sort(key=lambda write: scenario.script[int(write[0][1])].at)
     for index, trigger in enumerate(scenario.triggers):
-        later += _writes(trigger.then, "triggers", index, "then")
+        later += writes_in(trigger.then, "triggers", index, "then")
     return later
 
 

@@ -29,8 +29,9 @@ class StoryFile(pytest.File):
             (self.launch,) = planned([path], options)
         except EvenfallError as error:
             self.launch = Unloaded(str(path), {}, error)
-        expect = self.launch.scenario.expect if isinstance(self.launch, Plan) else ()
-        for index, name in enumerate(distinct(map(title_of, expect))):
+        story = self.launch.scenario if isinstance(self.launch, Plan) else None
+        expect = [title_of(story, at) for at in range(len(story.expect))] if story else []
+        for index, name in enumerate(distinct(expect)):
             yield StoryItem.from_parent(self, name=name, story=self, index=index)
         if not expect:
             yield StoryItem.from_parent(self, name=result_text.ENDS, story=self, index=None)

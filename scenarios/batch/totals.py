@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from attrs import evolve
 
 from ...actors.operations.clock import SetPhaseRequest
+from ...actors.reasoning.patterns import VARIABLE
 from ..expectations import ExpectationOutcome, title_of
 from .plan import Plan
 from .results import (
@@ -65,11 +66,13 @@ class Totals:
     def __init__(self, launch: Plan) -> None:
         self.launch, scenario = launch, launch.scenario
         steps = [*scenario.script, *(step for it in scenario.triggers for step in it.then)]
+        steps += [step for it in scenario.actions for step in (*it.do, *it.otherwise)]
+        phases = (it.request.phase for it in steps if isinstance(it.request, SetPhaseRequest))
         self._phases = _Reaches(
             [
                 scenario.phase,
                 *(it.target_phase for it in scenario.triggers if it.target_phase),
-                *(it.request.phase for it in steps if isinstance(it.request, SetPhaseRequest)),
+                *(it for it in phases if not (scenario.actions and VARIABLE.search(it))),
             ]
         )
         self._triggers = _Reaches(it.id for it in scenario.triggers)
@@ -133,7 +136,7 @@ class Totals:
         bounds = (expectation.rate.min, expectation.rate.max) if expectation.rate else None
         failing = [it.seed for it in ended if not it.held[index]]
         result = ExpectationResult(
-            name=title_of(expectation),
+            name=title_of(scenario, index),
             place=place,
             bounds=bounds,
             runs=len(ended),

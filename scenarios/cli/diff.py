@@ -101,6 +101,9 @@ def _show_ends(sheet: Sheet, found: Mapping[str, Any], unit: str) -> None:
         "triggers": ("Trigger fired", "never"),
         "facts": ("Fact", "no"),
         "places": ("Place of", "nowhere"),
+        "carriers": ("Carrier of", "nobody"),
+        "casting": ("Role", "none"),
+        "arcs": ("Arc ended", "never"),
     }
     differs = any(found[key] for key in ("beliefs", *sections))
     sheet.heading(

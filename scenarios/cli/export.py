@@ -50,7 +50,8 @@ def _write_jsonl(table: Table, scope: Scope, sink: _Sink) -> None:
 
 def export(
     db: Path,
-    table: Literal["holdings", "events", "memories", "relationships", "grounds"] | None = None,
+    table: Literal["holdings", "events", "memories", "relationships", "grounds", "actions", "arcs"]
+    | None = None,
     /,
     *,
     out: Path | None = None,

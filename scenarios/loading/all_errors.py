@@ -57,8 +57,8 @@ def _to_leave_out(data: Any, fault: Problem) -> KeyPath:
     about = {fold(str(key)) for key in keys if key}
     if fault.kind == "too_large" or about & {"vocabulary", "hooks"}:
         return ()
-    if fault.path and fold(str(fault.path[0])) == "rules":
-        # Without one of its clauses, a rule's variables would look unbound.
+    if fault.path and fold(str(fault.path[0])) in ("rules", "goals", "actions", "arcs"):
+        # Without one of its clauses, an entry's variables would look unbound.
         return follow(data, fault.path[:2])[0]
     declaration = _declaration(fault.path)
     section = fold(str(declaration[-2])) if declaration else "facts"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
 
 from ...actors.definition.scenario import Scenario
 from ...actors.operations.facts import FactEntry, RetractRequest
@@ -14,11 +13,13 @@ from ...actors.state.claims import Claim
 from ...actors.state.stage import Stage
 from ...actors.tick.dry_run import later_writes
 from ...actors.values.errors import EvenfallError, KeyPath, did_you_mean, quoted
-from ...actors.values.fields import RESERVED_EVENTS, spellings
+from ...actors.values.fields import spellings
 from .key_paths import follow
 from .lint_behaviours import idle_behaviours
 from .lint_curves import stalled_fades
+from .lint_motives import idle_motives
 from .lint_patterns import misspelt_traits, unmet_patterns
+from .lint_sources import event_types, phases
 from .load import ScenarioSource
 
 Warned = tuple[KeyPath, str]
@@ -35,6 +36,7 @@ def warnings_of(story: Scenario) -> list[str]:
         *idle_behaviours(story, story.declared),
         *_overturned_facts(story, story.declared),
         *unmet_patterns(story, story.declared),
+        *idle_motives(story, story.declared),
         *misspelt_traits(story),
     )
     return [f"{story.origin.place(*path)}: warning: {text}" for path, text in found]
@@ -53,21 +55,18 @@ def _past_the_end(story: Scenario) -> Iterator[Warned]:
 
 
 def _conditions(story: Scenario) -> Iterator[tuple[KeyPath, Condition]]:
-    for index, trigger in enumerate(story.triggers):
-        waiting = [trigger.condition]
+    roots = [(("triggers", at, "condition"), it.condition) for at, it in enumerate(story.triggers)]
+    roots += [(("script", at, "if"), it.if_) for at, it in enumerate(story.script) if it.if_]
+    for path, root in roots:
+        waiting = [root]
         while waiting:
-            yield ("triggers", index, "condition"), (condition := waiting.pop())
+            yield path, (condition := waiting.pop())
             waiting += condition.parts()
 
 
 def _misspelt(story: Scenario) -> Iterator[Warned]:
     """A hook or a game may use any phase or type of event, so only a near miss is suspect."""
-    requests: list[Any] = [request for _, request in later_writes(story)]
-    triggers = [*story.triggers, *(it for each in requests for it in getattr(each, "triggers", ()))]
-    phases = {story.phase, *(it.target_phase or story.phase for it in triggers)}
-    phases |= {it.phase for it in requests if hasattr(it, "phase")}
-    events = (getattr(it, "event", None) or it for it in requests)
-    types = {*RESERVED_EVENTS, "scene", *(getattr(it, "type", None) or "scene" for it in events)}
+    stages, types = phases(story), event_types(story)
 
     def near_miss(path: KeyPath, what: str, word: object, known: set[str]) -> Iterator[Warned]:
         if isinstance(word, str) and word not in known and (repair := did_you_mean(word, known)):
@@ -75,12 +74,19 @@ def _misspelt(story: Scenario) -> Iterator[Warned]:
 
     for path, condition in _conditions(story):
         if isinstance(condition, InPhase):
-            yield from near_miss(path, "phase", condition.phase, phases)
+            yield from near_miss(path, "phase", condition.phase, stages)
         elif isinstance(condition, EventCount) and not spellings(condition.event_type) & types:
             yield from near_miss(path, "event", condition.event_type, types)
     for index, it in enumerate(story.expect):
         if it.operation is Reads.status and isinstance(it.is_, dict):
-            yield from near_miss(("expect", index, "is"), "phase", it.is_.get("phase"), phases)
+            yield from near_miss(("expect", index, "is"), "phase", it.is_.get("phase"), stages)
+    for index, arc in enumerate(story.definitions.arcs if story.definitions else ()):
+        for key in ("steps", "unless"):
+            for at, step in enumerate(getattr(arc, key)):
+                if step.kind == "phase":
+                    yield from near_miss(("arcs", index, key, at), "phase", step.name, stages)
+                elif step.kind == "event" and not spellings(step.name) & types:
+                    yield from near_miss(("arcs", index, key, at), "event", step.name, types)
 
 
 def _length_of_a_tick(story: Scenario) -> Iterator[Warned]:

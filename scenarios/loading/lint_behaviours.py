@@ -8,12 +8,13 @@ from ...actors.definition.behaviours import Behaviour, Gossip, Routine, Wander
 from ...actors.definition.scenario import Scenario
 from ...actors.operations.move import MoveRequest, quickest
 from ...actors.operations.update import UpdateRequest
+from ...actors.reasoning.patterns import is_variable
 from ...actors.rules.sight import is_open
 from ...actors.state.hooks import hook_of
 from ...actors.state.stage import Stage
 from ...actors.state.stage_records import Entity
-from ...actors.tick.dry_run import later_writes
 from ...actors.values.errors import KeyPath
+from .lint_sources import all_writes
 
 _TAKE_TURNS = ("persona", "secondary")
 _OFF_STAGE = "all who have it are off stage. Give them a `space`"
@@ -21,7 +22,7 @@ _OFF_STAGE = "all who have it are off stage. Give them a `space`"
 
 def idle_behaviours(story: Scenario, stage: Stage) -> Iterator[tuple[KeyPath, str]]:
     cast = _at_their_freest(story, stage)
-    placed = _ever_placed(story, stage)
+    placed = ever_placed(story, stage)
     for index, behaviour in enumerate(story.behaviours):
         path, name = ("behaviours", index, behaviour.name), behaviour.name
         named = [cast[it] for it in behaviour.who or ()]
@@ -39,22 +40,31 @@ def idle_behaviours(story: Scenario, stage: Stage) -> Iterator[tuple[KeyPath, st
             yield path, hindrance
 
 
+def _meant(stage: Stage, name: str) -> set[str]:
+    """An action's variable may stand for anyone."""
+    if entity := stage.lookup(name):
+        return {entity.id}
+    return {it.id for it in stage.cast()} if is_variable(name) else set()
+
+
 def _at_their_freest(story: Scenario, stage: Stage) -> dict[str, Entity]:
     """The cast, each with all the access that the story ever gives it."""
     cast = {it.id: it for it in stage.cast()}
-    for _, request in later_writes(story):
-        if isinstance(request, UpdateRequest) and (it := cast.get(request.character)):
-            cast[it.id] = replace(it, access=(*it.access, *(request.access or ())))
+    for _, request in all_writes(story):
+        if isinstance(request, UpdateRequest) and request.access:
+            for it in map(cast.__getitem__, _meant(stage, request.character) & cast.keys()):
+                cast[it.id] = replace(it, access=(*it.access, *request.access))
     return cast
 
 
-def _ever_placed(story: Scenario, stage: Stage) -> set[str]:
+def ever_placed(story: Scenario, stage: Stage) -> set[str]:
     """The characters who may at some time be in a space."""
     everyone = [it.id for it in stage.cast()]
     if any(hook_of(story.code, it) for it in ("turn", "on_phase")):
         return set(everyone)
     placed = {it for it in everyone if stage.space_of(it)}
-    placed.update(it.character for _, it in later_writes(story) if isinstance(it, MoveRequest))
+    movers = {it.character for _, it in all_writes(story) if isinstance(it, MoveRequest)}
+    placed.update(*(_meant(stage, it) for it in movers))
     return placed.union(*(it.who or everyone for it in story.behaviours if isinstance(it, Routine)))
 
 
@@ -63,9 +73,9 @@ def _hindrance(behaviour: Behaviour, stage: Stage, doers: list[Entity], placed: 
     by_access = {it.access: it for it in reversed(doers)}.values()
     match behaviour:
         case Gossip() if len(stage.cast()) < 2:
-            return "gossip cannot run: there is nobody to tell. Add a character."
+            return f"{behaviour.name} cannot run: there is nobody to tell. Add a character."
         case Gossip(reach="space") if not is_on_stage:
-            return f"gossip cannot run: {_OFF_STAGE}, or add `reach: world`."
+            return f"{behaviour.name} cannot run: {_OFF_STAGE}, or add `reach: world`."
         case Gossip() if behaviour.mutate and not any(
             it.alternatives for it in stage.predicates.values()
         ):

@@ -7,48 +7,55 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ...actors.definition.behaviours import Gossip
+from ...actors.definition.behaviours import Gossip, Talk
 from ...actors.definition.scenario import Scenario
 from ...actors.operations.holdings_write import WitnessRequest
 from ...actors.operations.tell import TellRequest
-from ...actors.reasoning.pattern_text import pattern_of
+from ...actors.reasoning.pattern_text import Reader, pattern_of
 from ...actors.reasoning.patterns import may_meet
 from ...actors.state.claim_text import parse_claim
 from ...actors.state.claims import THINKS
-from ...actors.state.definitions import ClauseRecord, PatternRecord, patterns_in
-from ...actors.state.hooks import hook_of
+from ...actors.state.definitions import ClauseRecord, Definitions, PatternRecord, patterns_in
 from ...actors.state.stage import Stage
-from ...actors.tick.dry_run import later_writes
 from ...actors.values.errors import EvenfallError, KeyPath, did_you_mean, quoted
+from .lint_sources import aims_of, all_writes, asks_questions, has_hooks_that_write, negated, things
 
 Supply = tuple[KeyPath, PatternRecord]
 """Claims that may come about. They cannot set off the clauses under the path, if it has one."""
 
-_GUARDED = ("rules",)
-"""The keys of a scenario whose entries have `if` and `unless`."""
-_HOOKS_THAT_WRITE = ("turn", "on_phase", "believe", "appraise")
-
 
 def _clauses(story: Scenario) -> Iterator[tuple[KeyPath, ClauseRecord]]:
-    for key in _GUARDED:
-        for index, entry in enumerate(getattr(story.definitions, key, ())):
+    defined = story.definitions or Definitions()
+    for key in ("rules", "goals", "actions"):
+        for index, entry in enumerate(getattr(defined, key)):
             for part, clauses in (("if", entry.if_), ("unless", entry.unless)):
                 yield from (((key, index, part, at), it) for at, it in enumerate(clauses))
+    for index, action in enumerate(defined.actions):
+        if upon := action.upon:
+            yield ("actions", index, "upon"), ClauseRecord("holds", upon.text, upon.pattern)
+        for at, reason in enumerate(action.reasons):
+            path = "actions", index, "reasons", at
+            yield from ((path, it) for it in (*reason.if_, reason.factor) if it)
 
 
 def _stated(story: Scenario, stage: Stage) -> Iterator[Supply]:
-    """By the first state, the beats and the triggers."""
-    for write in (story, *(request for _, request in later_writes(story))):
+    """By the first state, the beats, the triggers and the actions."""
+    for path, write in (((), story), *all_writes(story)):
+        place = (*path[:2], "if") if path[:1] == ("actions",) else ()
         given: list[Any] = [it.claim or it.id for it in getattr(write, "facts", ())]
         given += [it.claim for it in getattr(write, "holdings", ())]
         given += [write.claim] if isinstance(write, TellRequest) else []
         given += write.claims if isinstance(write, WitnessRequest) else []
         for claim in filter(None, given):
             with suppress(EvenfallError):  # A beat may be one that the world will refuse.
-                yield (), (pattern := pattern_of(parse_claim(stage, claim)))
+                pattern = (
+                    Reader(stage).pattern(claim) if place else pattern_of(parse_claim(stage, claim))
+                )
+                if not (pattern.is_variable and pattern.positive):  # That only passes one on.
+                    yield place, pattern
                 for _ in range(1, write.depth if isinstance(write, WitnessRequest) else 1):
                     pattern = PatternRecord("$who", THINKS, variables=("$who",), inner=pattern)
-                    yield (), pattern
+                    yield place, pattern
 
 
 def _concluded(story: Scenario, stage: Stage) -> Iterator[Supply]:
@@ -56,7 +63,23 @@ def _concluded(story: Scenario, stage: Stage) -> Iterator[Supply]:
         yield ("rules", index, "if"), rule.then
 
 
-_SOURCES = (_stated, _concluded)
+def _noticed(story: Scenario, stage: Stage) -> Iterator[Supply]:
+    for _, thing in things(story):
+        for claim in (*thing.shows, *thing.says):
+            with suppress(EvenfallError):
+                yield (), Reader(stage).pattern(claim)
+
+
+def _made_up(story: Scenario, stage: Stage) -> Iterator[Supply]:
+    """The lies that goals suggest."""
+    defined = story.definitions
+    if defined and (asks_questions(story) or any(isinstance(it, Talk) for it in story.behaviours)):
+        for index, goal in enumerate(defined.goals):
+            for pattern, is_want in aims_of(goal, defined.rules):
+                yield ("goals", index, "if"), pattern if is_want else negated(pattern)
+
+
+_SOURCES = (_stated, _concluded, _noticed, _made_up)
 
 
 def _garbled(stage: Stage, pattern: PatternRecord) -> Iterable[PatternRecord]:
@@ -66,9 +89,15 @@ def _garbled(stage: Stage, pattern: PatternRecord) -> Iterable[PatternRecord]:
     return (replace(pattern, object=it) for it in (predicate.alternatives if predicate else ()))
 
 
+def _consequence(story: Scenario, path: KeyPath) -> str:
+    if path[0] == "actions" and path[2] in ("if", "upon"):
+        return f"the action {quoted(story.actions[int(path[1])].id)} can never be taken: "
+    return ""
+
+
 def unmet_patterns(story: Scenario, stage: Stage) -> Iterator[tuple[KeyPath, str]]:
     clauses = list(_clauses(story))
-    if not clauses or any(hook_of(story.code, it) for it in _HOOKS_THAT_WRITE):
+    if not clauses or has_hooks_that_write(story):
         return
     mutates = any(isinstance(it, Gossip) and it.mutate for it in story.behaviours)
     by_predicate = defaultdict[str | None, set[Supply]](set)
@@ -86,12 +115,13 @@ def unmet_patterns(story: Scenario, stage: Stage) -> Iterator[tuple[KeyPath, str
                 repair = "Add a fact, a holding, a beat or a rule that does"
                 if not wanted.positive and "if" in path:
                     repair += ". For “does not believe”, put it under `unless`, without `not`"
-                yield path, f"nothing in this file can make {quoted(clause.text)} true. {repair}."
+                fault = f"nothing in this file can make {quoted(clause.text)} true. {repair}."
+                yield path, _consequence(story, path) + fault
 
 
 def misspelt_traits(story: Scenario) -> Iterator[tuple[KeyPath, str]]:
     """Any name is a trait, and one that is not given is 0.5, so only a near miss is suspect."""
-    owners: list[tuple[KeyPath, Any]] = [((), story), *later_writes(story)]
+    owners: list[tuple[KeyPath, Any]] = [((), story), *all_writes(story)]
     for path, owner in owners[:]:
         if isinstance(cast := getattr(owner, "characters", None), dict):
             owners += [((*path, "characters", key), it) for key, it in cast.items()]

@@ -6,7 +6,9 @@ from typing import Any
 
 from attrs import frozen
 
+from ...actors.operations.status import casting_of
 from ...actors.rules import history
+from ...actors.state.deeds import Acted, Clue, Placed
 from ...actors.state.definitions import Definitions
 from ...actors.state.grounds import GroundsRecord, LastWord
 from ...actors.state.holding_records import HoldingsFaded
@@ -25,6 +27,7 @@ from ...actors.state.stage_records import Crowded, Curves, Settings, Tally
 from ...actors.state.stamp import Stamp
 from ...actors.state.world_state import WorldState
 from ...actors.values.record import Record
+from ..shared.deeds import all_arcs
 
 
 @frozen
@@ -47,12 +50,12 @@ class BeliefDifference:
 _TOLERANCE = 1e-9
 _BOOKKEEPING = Settings | Tally | Stamp | Curves | Crowded | Fading | Retired | Drawn
 """How a story was saved. With settings, two seeds would always part at tick 0."""
-_REASONS = Definitions | GroundsRecord | LastWord
-"""Two stories part where other rules or grounds first lead to other holdings."""
+_REASONS = Definitions | GroundsRecord | LastWord | Acted | Clue
+"""Two stories part where other rules, grounds or motives first lead to other holdings or deeds."""
 _DRIFT = HoldingsFaded | MemoriesFaded | Mood | HookState | HookStateEdited
 """One file may spell these out where another works them out, so their effects are compared."""
-_UNTOLD = {"step", "crowd", "way", "via", "made_by", "wording", "cause"}
-"""Fields that format 1 or one `weighing` lacks, and that follow from the rest."""
+_UNTOLD = {"step", "crowd", "way", "via", "made_by", "wording", "cause", "deed"}
+"""Fields that format 1 or one `weighing` lacks, or that only give the reasons for the rest."""
 
 
 def _alike(a: Any, b: Any) -> bool:
@@ -164,6 +167,14 @@ def _places(world: WorldState) -> dict[str, str | None]:
     return {name: it.space for name, it in sorted(world.stage.positions.items())}
 
 
+def _carriers(world: WorldState) -> dict[str, str | None]:
+    return {name: it.carrier for name, it in sorted(world.stage.kept.of(Placed).items())}
+
+
+def _arcs(world: WorldState) -> dict[str, list[int]]:
+    return _ticks_by_name([(it.arc, it.last_tick) for it in all_arcs(world)])
+
+
 def _facts(world: WorldState) -> dict[str, str]:
     facts = sorted(world.stage.facts.values(), key=lambda it: it.order)
     return {it.claim.text: it.visibility for it in facts if it.is_true}
@@ -191,4 +202,7 @@ def compared(a: WorldState, b: WorldState, parted_at: int | None) -> dict[str, A
         "phases": differences(lambda it: _ticks_by_name(history.phases_entered(it)), a, b),
         "facts": differences(_facts, a, b),
         "places": differences(_places, a, b),
+        "carriers": differences(_carriers, a, b),
+        "casting": differences(lambda it: casting_of(it.stage), a, b),
+        "arcs": differences(_arcs, a, b),
     }

@@ -6,13 +6,20 @@ from ...actors.rules import conditions as is_
 from ...actors.state.claim_text import sentence
 from ...actors.state.world_state import WorldState
 from ...actors.values.errors import EvenfallError
-from ..shared.words import DIMENSIONS
+from ...actors.values.fields import ClaimRef
+from ..shared.words import DIMENSIONS, listed
 
 
 def _bounds(above: float | None, below: float | None) -> str:
     given = {"above": above, "below": below}
     words = [f"{side} {value:g}" for side, value in given.items() if value is not None]
     return " and ".join(words) or "set"
+
+
+def _said(world: WorldState, claim: ClaimRef) -> str:
+    with suppress(EvenfallError):  # Under `not` or `any`, it may name what never was.
+        claim = sentence(world.stage, world.claim(claim))
+    return f"“{claim}”"
 
 
 def in_words(world: WorldState, condition: is_.Condition, nested: bool = False) -> str:
@@ -30,9 +37,19 @@ def in_words(world: WorldState, condition: is_.Condition, nested: bool = False) 
         case is_.PersonaEmotion(entity, dimension, above, below):
             return f"{name(entity)}’s {DIMENSIONS[dimension.lower()]} is {_bounds(above, below)}"
         case is_.Holds(holder, claim, least):
-            with suppress(EvenfallError):  # Under `not` or `any`, it may name what never was.
-                claim = sentence(world.stage, world.claim(claim))
-            return f"{name(holder)} holds “{claim}”" + (f" at {least:g} or more" if least else "")
+            sure = f" at {least:g} or more" if least else ""
+            return f"{name(holder)} holds {_said(world, claim)}{sure}"
+        case is_.IsFact(claim):
+            return f"{_said(world, claim)} is true"
+        case is_.AtTick(first, last):
+            end = "or later" if last is None else f"to {last}"
+            return f"it is {world.stage.settings.timescale} {first}" + f" {end}" * (first != last)
+        case is_.ByChance(chance):
+            return f"a chance of {chance:g} comes up"
+        case is_.Together(entities):
+            return f"{listed(list(map(name, entities)))} are together"
+        case is_.ArcHappened(arc):
+            return f"the arc “{arc}” has happened"
         case is_.InSpace(entity, space):
             return f"{name(entity)} is in {name(space)}"
         case is_.InPhase(phase):

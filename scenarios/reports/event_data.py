@@ -16,6 +16,7 @@ from ...actors.values.convert import convert
 from ...actors.values.fields import RESERVED_EVENTS
 from ...actors.values.prose import on_one_line, unpacked
 from ...actors.values.record import Record
+from ..shared.deeds import deed_in_words, is_question, question_in_words
 from .condition_text import in_words
 from .scope import Scope
 
@@ -65,6 +66,10 @@ def milestones(scope: Scope, most: int) -> tuple[list[Milestone], int]:
 
 
 def _line(world: WorldState, event: EventRecord) -> str:
+    if event.deed:
+        return deed_in_words(world.stage, event)
+    if is_question(event):
+        return f"{question_in_words(world.stage, event)}."
     name = world.stage.name_of
     actors = [name(each) for each in (event.character or event.source, event.target) if each]
     who = " → ".join(actors) or ", ".join(map(name, sorted(event.seen)[:4]))

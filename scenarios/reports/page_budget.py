@@ -27,6 +27,8 @@ class Budget(NamedTuple):
     tellings: int = 24_000
     premises: int = 24_000
     events: int = 4000
+    actions: int = 2000
+    arcs: int = 200
     phases: int = 200
     spaces: int = 60
     relationships: int = 40

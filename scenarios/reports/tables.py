@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import attrs
 
+from ...actors.operations.choosing.arcs import FoundArc
 from ...actors.operations.events import Event, event_of
 from ...actors.operations.memories import Memory, memory_of
 from ...actors.operations.relationships import Relationship, relationship_of
@@ -19,7 +20,9 @@ from ...actors.state.claim_text import sentence
 from ...actors.state.grounds import GroundsRecord
 from ...actors.state.holding_records import HoldingEnded, HoldingRecord, HoldingSet
 from ...actors.state.mind_records import MemoryRecord, RelationshipRecord
+from ...actors.values.prose import text_of, unpacked
 from ..shared.proofs import Proofs
+from .deed_data import arcs_in, deeds_in
 from .scope import Scope
 
 Rows = Iterator[Sequence[Any]]
@@ -91,6 +94,22 @@ def _events(scope: Scope) -> Rows:
             yield attrs.astuple(event_of(event), recurse=False)
 
 
+def _actions(scope: Scope) -> Rows:
+    for it in deeds_in(scope):
+        assert it.deed
+        reasons = [{"text": each.text, "weight": each.weight} for each in it.deed.reasons]
+        score = round(it.deed.weight + sum(each.weight for each in it.deed.reasons), 12)
+        yield (
+            it.tick, it.id, it.source, it.type, unpacked(it.payload), it.target, it.space,
+            text_of(it.content), it.deed.unmet is None, score, reasons,
+            [each.claim.text for each in it.deed.premises], list(it.deed.causes),
+        )  # fmt: skip
+
+
+def _arcs(scope: Scope) -> Rows:
+    return (attrs.astuple(it, recurse=False) for it in arcs_in(scope))
+
+
 def _memories(scope: Scope) -> Rows:
     for holder in _everyone(scope):
         latest = {it.id: it for _, it in history.changes(scope.world, holder, MemoryRecord)}
@@ -118,6 +137,10 @@ _HOLDING = (
     "object", "polarity", "attitude", "salience", "pinned", "how", "speaker", "event",
     "learned_at", "id", "rule", "premises",
 )  # fmt: skip
+_ACTION = (
+    "tick", "event", "character", "action", "roles", "target", "space", "text", "succeeded",
+    "score", "reasons", "premises", "causes",
+)  # fmt: skip
 TABLES = {
     "holdings": Table(_HOLDING, _holdings),
     "events": Table([*attrs.fields_dict(Event)], _events),
@@ -127,4 +150,6 @@ TABLES = {
         ["tick", "holder", *attrs.fields_dict(Ground), "held", "since", "event", "premises"],
         _grounds,
     ),
+    "actions": Table(_ACTION, _actions),
+    "arcs": Table([*attrs.fields_dict(FoundArc)], _arcs),
 }

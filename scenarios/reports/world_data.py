@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...actors.operations.status import casting_of
+from ...actors.operations.why_text import Words
 from ...actors.rules import history
 from ...actors.rules.holds import canon_on
 from ...actors.state.claim_text import sentence
@@ -16,6 +18,7 @@ from ...actors.values.errors import clip
 from ...actors.values.times import to_iso
 from ..shared.words import counted, listed
 from .character_data import CharacterData, Phrases, runs
+from .deed_data import DeedData
 from .event_data import happenings, milestones
 from .page_budget import Budget, Choice, choose
 from .scope import Scope
@@ -108,9 +111,10 @@ def world_data(scope: Scope, budget: Budget) -> dict[str, Any]:
     characters = CharacterData(world, choice, stages, spread, budget)
     cast = [characters.data_of(character) for character in choice.cast]
     spread.add_the_rest()
+    said = Phrases((claim.text, row) for row, claim in enumerate(choice.claims))
+    deeds = DeedData(scope, spread, said, budget)
     proofs = spread.add_proofs(budget.premises)
 
-    said = Phrases((claim.text, row) for row, claim in enumerate(choice.claims))
     topics = Phrases()
     drawn = Counter(
         node.link.claim for at, node in enumerate(spread.nodes) if at not in characters.disbelieved
@@ -142,6 +146,7 @@ def world_data(scope: Scope, budget: Budget) -> dict[str, Any]:
         ("line of history", "lines of history"): characters.notes_left_out,
         ("relationship",): characters.relationships_left_out,
         ("event",): events_left_out,
+        **deeds.left_out,
         ("phase or firing", "phases and firings"): marks_left_out,
         ("space",): len(stage.in_order(SPACES)) - len(spaces),
     }
@@ -177,6 +182,14 @@ def world_data(scope: Scope, budget: Budget) -> dict[str, Any]:
         "claims": [[short(text), short(sentence(stage, claim_of(text)))] for text in said],
         "tellings": tellings,
         "proofs": proved,
+        "noticings": [
+            [at, short(Words(world, link.holder).noticing(link.thing, link.event))]
+            for at, (_, link, _) in enumerate(spread.nodes)
+            if link.thing
+        ],
+        "deeds": deeds.deeds,
+        "arcs": deeds.arcs,
+        "casting": [[role, short(stage.name_of(it))] for role, it in casting_of(stage).items()],
         "phrases": list(characters.phrases),
     }
 

@@ -23,7 +23,7 @@ _COLUMNS = {
     "things": ("id", "name", "space"),
     "beliefs": ("sentence", "attitude", "confidence", "how", "speaker"),
     "known_facts": ("id", "content", "visibility"),
-    "chain": ("holder", "claim", "how", "tick", "speaker", "lie", "mutated_from"),
+    "chain": ("holder", "claim", "how", "tick", "speaker", "thing", "lie", "mutated_from"),
     "grounds": ("claim", "weight", "how", "origin", "speaker"),
 }
 """By operation or by field. A list that is not here shows every field of its items."""
@@ -108,11 +108,54 @@ def _why(sheet: Sheet, asked: Any, data: Data) -> None:
     chain, grounds = data["chain"], data["grounds"]
     if is_proof := bool(chain and chain[-1]["rule"]):
         sheet.heading("Proof")
-        show_proof(sheet, chain)
+        show_proof(sheet, [{"claim": chain[0]["claim"], "chain": chain}])
     # One ground of its own says no more than the chain does.
     is_weighed = len(grounds) > 1
     tables = {"chain": [] if is_proof else chain, "grounds": grounds if is_weighed else []}
     _in_general(sheet, tables | {"history": data["history"]})
+
+
+def _goals(sheet: Sheet, asked: Any, data: Data) -> None:
+    for it in data["items"]:
+        aim = next((f"{key}s {it[key]}" for key in ("want", "avoid") if it[key]), "for prompts")
+        met = {True: ", met", False: ", not met", None: ""}[it["met"]]
+        sheet.say(f"{aim} (weight {it['weight']:g}{met})", lead=(f"{it['id']}  ", "bold"))
+        if it["text"]:
+            sheet.say(it["text"], "dim", lead=" " * (len(it["id"]) + 2))
+    if not data["items"]:
+        sheet.say(f"{asked.character} has no goal now.")
+
+
+def _options(sheet: Sheet, asked: Any, data: Data) -> None:
+    for it in data["items"]:
+        roles = "".join(f" {key}={value}" for key, value in it["roles"].items())
+        text = f": {it['text']}" if it["text"] else ""
+        style = "" if it["score"] > 0 else "dim"
+        sheet.say(f"{it['action']}{roles}{text}", style, lead=(f"{it['score']:z6.2f}  ", "bold"))
+        for reason in it["reasons"]:
+            sheet.say(reason["text"], "dim", lead=(f"{reason['weight']:+z13.2f}  ", "dim"))
+    if not data["items"]:
+        sheet.say(f"{asked.character} has no option now.")
+    if data["blocked"]:
+        sheet.heading("Blocked")
+        sheet.fields((it["action"], it["clause"]) for it in data["blocked"])
+
+
+def _why_action(sheet: Sheet, asked: Any, data: Data) -> None:
+    sheet.say(data["text"])
+    if data["premises"]:
+        sheet.heading("Proof")
+        show_proof(sheet, data["premises"])
+
+
+def _arcs(sheet: Sheet, asked: Any, data: Data) -> None:
+    for it in data["items"]:
+        sheet.heading(f"{it['arc']}, from tick {it['first_tick']} to {it['last_tick']}")
+        sheet.say(it["text"], lead="  ")
+        events = [each for each in it["events"] if each]
+        sheet.fields([("roles", _cell(it["roles"])), ("events", _cell(events))], "  ")
+    if not data["items"]:
+        sheet.say("None.")
 
 
 def _text(sheet: Sheet, asked: Any, data: Data) -> None:
@@ -154,6 +197,10 @@ _OWN_FORM = {
     "holds": _holds,
     "who_holds": _who_holds,
     "why": _why,
+    "goals": _goals,
+    "options": _options,
+    "why_action": _why_action,
+    "arcs": _arcs,
     "prompt": _text,
     "hydrate": _text,
     "snapshot": _snapshot,

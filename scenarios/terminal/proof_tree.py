@@ -13,6 +13,9 @@ def _way(link: Link) -> str:
     holder, speaker = link["holder"], link["speaker"]
     if link["rule"]:
         return f"{holder} concluded it by the rule {link['rule']}"
+    if link["thing"]:
+        moved = f", last moved in {link['event']}" if link["event"] else ""
+        return f"{holder} noticed {link['thing']}{moved}"
     if link["how"] != "told" or not speaker:
         return f"{holder}, {link['how']}"
     if speaker == holder:
@@ -21,10 +24,10 @@ def _way(link: Link) -> str:
     return f"{speaker} {'lied to' if link['lie'] else 'told'} {holder}{garbled}"
 
 
-def show_proof(sheet: Sheet, chain: Sequence[Link]) -> None:
-    """Under each line is what it came from. A conclusion that is used twice is opened once."""
+def show_proof(sheet: Sheet, premises: Sequence[Link]) -> None:
+    """Under each claim is what it came from. A conclusion that is used twice is opened once."""
     opened: list[Link] = []
-    waiting = [("", "", chain[0]["claim"], chain)]
+    waiting = [("", "", it["claim"], it["chain"]) for it in reversed(premises)]
     for _ in range(_MOST_LINES):
         if not waiting:
             return

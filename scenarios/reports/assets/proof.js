@@ -2,6 +2,7 @@
 
 const LINES_OPEN_AT_FIRST = 40;
 const proofs = new Map(story.proofs.map(([telling, rule, premises]) => [telling, { rule, premises }]));
+const noticings = new Map(story.noticings);
 const WAYS = {
   witnessed: "witnessed it", told: "was told it", revealed: "had it revealed",
   authored: "was given it by the story", inferred: "worked it out", evidence: "found evidence of it",
@@ -13,7 +14,7 @@ function wayOf(link) {
     : link.speaker === link.holder ? `${who} said it`
     : link.how === "told" && link.speaker ? `${nameOf(link.speaker)} told ${who}` : `${who} ${WAYS[link.how]}`;
   return [
-    html("span", { class: "quiet small" }, `${way} · ${unit} ${link.tick}`),
+    html("span", { class: "quiet small" }, `${way}${noticings.has(link.id) ? ` ${noticings.get(link.id)}` : ""} · ${unit} ${link.tick}`),
     link.twist && [" ", html("span", { class: "tag is-false" }, link.twist === "lie" ? "a lie" : "garbled")],
   ];
 }
@@ -42,6 +43,6 @@ function proofStep(claim, at, room) {
 function proofOf(chain) {
   return proofs.has(chain.at(-1)?.id) && [
     html("h3", { class: "label" }, "Proof"),
-    html("div", { class: "scroll" }, html("ul", { id: "proof" }, proofStep(chain[0].claim, chain[0].id, { lines: LINES_OPEN_AT_FIRST }))),
+    html("div", { class: "scroll" }, html("ul", { id: "proof", class: "proof" }, proofStep(chain[0].claim, chain[0].id, { lines: LINES_OPEN_AT_FIRST }))),
   ];
 }

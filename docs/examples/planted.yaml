@@ -1,4 +1,4 @@
-name: The Alibi
+name: The Planted Boots
 timescale: day
 ticks: 4
 weighing: evidence
@@ -12,7 +12,7 @@ characters:
   vera: {name: Vera, space: yard}
 things:
   chalice: {name: the chalice}
-  boots: {name: a pair of boots, carrier: edgar, notice: 1, says: [$scapegoat muddy]}
+  boots: {name: the boots, carrier: edgar, notice: 1, says: [$scapegoat muddy]}
 predicates:
   muddy: {object: none, label: has muddy boots}
   out-late: {object: none, label: was out late}
