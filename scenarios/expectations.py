@@ -36,7 +36,7 @@ class ExpectationOutcome:
 
 
 def title_of(scenario: Scenario, index: int) -> str:
-    """An expectation's name, or failing that its read and its `when`. It is the same in any draw."""
+    """An expectation's name, or failing that its read and its `when`. Any draw gives the same."""
     expectation, origin, given = scenario.expect[index], scenario.origin, []
     for key, value in fields_as_input(expectation.request).items():
         if scenario.roles and isinstance(origin, ScenarioSource):

@@ -96,17 +96,17 @@ class Words:
         more = f" and {len(others) - 5} more" if len(others) > 5 else ""
         yield f"It is held by {', '.join(others[:5])}{more}." if others else "Nobody holds it."
 
-    def _how(self, source: Source, who: str | None = None) -> str:
+    def _how(self, source: Source, who: str | None = None, again: str = "") -> str:
         who = who or self.who
         if source.speaker and source.how == "told":
-            return f"{self.name(source.speaker)} told {who}"
+            return f"{self.name(source.speaker)} told {who}{again}"
         if source.rule:
-            return f"{who} {_WAYS[source.how]} by the rule “{source.rule}”"
+            return f"{who} {_WAYS[source.how]} by the rule “{source.rule}”{again}"
         if source.thing:
-            return f"{who} {_WAYS[source.how]} {self.noticing(source.thing, source.event)}"
+            return f"{who} {_WAYS[source.how]}{again} {self.noticing(source.thing, source.event)}"
         event = self.world.log.event(source.event) if source.event else None
         world = f", in “{on_one_line(event.content.text)}”" if event and event.content else ""
-        return f"{who} {_WAYS[source.how]}{world}"
+        return f"{who} {_WAYS[source.how]}{world}{again}"
 
     def noticing(self, thing: str, deed: str | None) -> str:
         words = f"on noticing {self.name(thing)}"
@@ -179,8 +179,8 @@ class Words:
         if change.change in ("learned", "reinforced"):
             again = " again" if change.change == "reinforced" else ""
             state = "" if after.available else f", and it was {record.accessibility}"
-            how = self._how(change.cause or record.source)
-            return f"{how}{again}, at confidence {after.confidence:.2g}{state}"
+            how = self._how(change.cause or record.source, again=again)
+            return f"{how}, at confidence {after.confidence:.2g}{state}"
         assert before
         parts = [
             f"it became {record.accessibility}"

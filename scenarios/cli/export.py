@@ -17,6 +17,7 @@ from ..shared.safe_write import check_target, replacing
 from ..terminal.output import remark, results
 from .options import Who
 
+_Name = Literal["holdings", "events", "memories", "relationships", "grounds", "actions", "arcs"]
 _FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 

@@ -120,9 +120,7 @@ class _Survey:
             case "sees" if not self._may_be_among(clause.term, self._noticed):
                 return f"nobody can notice {clause.term}. Give the thing a `notice`."
             case "carries" if not self._may_be_among(clause.term, self._carried):
-                return (
-                    f"nobody carries {clause.term}. Give the thing a `carrier`, or add a `carry`."
-                )
+                return f"nobody carries {clause.term}. Give it a `carrier`, or add a `carry`."
             case "with" | "in" if owners.isdisjoint(self._placed):
                 return "all who have it are off stage. Give them a `space`."
             case "trait":
@@ -130,9 +128,7 @@ class _Survey:
                 later = (getattr(it, "traits", None) or {} for it in self.requests)
                 values += [it[name] for it in later if it.get(name) is not None]
                 if not any(is_between(clause, it) for it in values):
-                    return (
-                        f"nobody who has it meets `{clause.text}`. Change the bounds or `traits`."
-                    )
+                    return f"nobody who has it meets `{clause.text}`. Change it, or `traits`."
         return ""
 
     def _is_never_worth_it(self, action: ActionRecord, owners: set[str]) -> bool:

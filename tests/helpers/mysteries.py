@@ -2,7 +2,7 @@
 
 from support import ROOT
 
-PLANTED = str(ROOT / "docs" / "examples" / "planted.yaml")
+PLANTED = ROOT / "docs/examples/planted.yaml"
 CHALICE = ROOT / "docs/examples/chalice.yaml"
 
 

@@ -13,16 +13,20 @@ from millbrook import each, plain, village
 from support import ROOT, doc
 
 import evenfall
+from evenfall.actors.definition.actions import ActionEntry, ReasonEntry
 from evenfall.actors.definition.behaviours import BEHAVIOURS
 from evenfall.actors.definition.clauses import IN_THE_MIND, Clause
+from evenfall.actors.definition.goals import GoalEntry
 from evenfall.actors.definition.rules import RuleEntry
+from evenfall.actors.definition.shapes import SHAPES, ArcEntry
 from evenfall.actors.operations import declare as cast
 from evenfall.actors.rules.conditions import Condition
 from evenfall.actors.state.curves import Curve
 from evenfall.actors.values.convert import input_fields
 
 DOCS = ROOT / "docs"
-PAGES = ["concepts", "conversation", "scenarios", "hooks", "python", "operations", "reasoning"]
+PAGES = ["concepts", "scenarios", "hooks", "python", "operations", "reasoning", "motives", "plots"]
+PAGES += ["conversation"]
 
 
 def text_of(page):
@@ -138,6 +142,17 @@ def test_the_language_model_example_asks_side_by_side_and_outlives_a_failure(unp
     assert ["Man the pumps!" in prompt for prompt in ottos] == [False, True]
 
 
+def test_the_model_that_picks_from_the_menu_can_pick_nothing_else(unpack):
+    unpack("hooks")
+    Path("my_model.py").write_text(
+        "async def complete(prompt):\n"
+        "    return '2' if '2. Lena shoves Otto.' in prompt else 'I sink the ferry.'\n",
+        "utf-8",
+    )
+    with evenfall.run("menu.yaml") as result:
+        assert each(result.events(), "content") == ["Lena shoves Otto."]
+
+
 async def test_the_table_of_appraisals_has_the_weights_in_use(world):
     rows = re.findall(r"\| `(\w+)` \| \S+ to 1 \| `(\w)` \| (\S+) \|", text_of("concepts"))
     assert len(rows) == 8
@@ -154,7 +169,13 @@ def test_the_page_of_operations_is_up_to_date():
 
 
 def test_every_key_of_a_scenario_is_on_its_page():
-    entries = cast.CharacterEntry, cast.SpaceEntry, cast.ConnectionEntry, cast.PredicateEntry
+    entries = (
+        cast.ThingEntry,
+        cast.CharacterEntry,
+        cast.SpaceEntry,
+        cast.ConnectionEntry,
+        cast.PredicateEntry,
+    )
     shapes = [evenfall.Scenario, cast.Trigger, Curve, *entries]
     shapes += [*BEHAVIOURS.values(), *Condition.TYPES.values()]
     keys = {key for shape in shapes for key, _, _ in input_fields(shape)}
@@ -166,6 +187,15 @@ def test_every_key_of_a_rule_is_on_its_page():
     shapes = [RuleEntry, *map(Clause.KINDS.get, IN_THE_MIND)]
     keys = {key for shape in shapes for key, _, _ in input_fields(shape)}
     assert keys - set(re.findall(r"[`{ ](\w+)[`:]", text_of("reasoning"))) == set()
+
+
+def test_every_key_of_a_goal_an_action_and_an_arc_is_on_its_page():
+    shapes = [GoalEntry, ActionEntry, ReasonEntry, ArcEntry]
+    shapes += [it for kind, it in Clause.KINDS.items() if kind not in IN_THE_MIND]
+    shapes += [it for kinds in SHAPES.values() for it in kinds.values()]
+    keys = {key for shape in shapes for key, _, _ in input_fields(shape)}
+    named = re.findall(r"[`{ ](\w+)[`:]", text_of("motives") + text_of("plots"))
+    assert keys - set(named) == set()
 
 
 @pytest.mark.parametrize("owner", [evenfall.Hooks, evenfall.Me, evenfall.Now])

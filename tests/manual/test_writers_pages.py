@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from mysteries import PLANTED
 from support import doc
 
 from evenfall.scenarios.cli import dispatch
@@ -25,6 +26,9 @@ def follow(page, shell):
     """Make a page's edits and run its commands. Gives each command's exit status."""
     text, statuses = doc(page), []
     for block in re.finditer(r"^```(\w+)\n(.*?)^```", text, re.M | re.S):
+        if named := re.match(r"# (\w+\.yaml)\n", block[2]):
+            with Path(named[1]).open("a", encoding="utf-8") as file:
+                file.write(block[2])
         if block[1] == "diff":
             named_last = re.findall(r"`(\w+\.(?:yaml|py))`", text[: block.start()])[-1]
             edit(Path(named_last), block[2])
@@ -54,8 +58,16 @@ def test_the_examples_of_commands_print_what_is_shown(shell):
 def test_the_ten_line_story_reasons_as_shown(shell):
     story = re.search(r"```yaml\n(.*?)```", doc("reasoning.md"), re.S)[1]
     assert len(story.splitlines()) == 10
-    Path("boots.yaml").write_text(story, "utf-8")
     assert follow("reasoning.md", shell) == [("run", 0), ("ask", 0), ("ask", 0)]
+
+
+def test_marthas_lie_is_built_step_by_step(shell):
+    assert follow("motives.md", shell) == [("run", 0)] * 3 + [("ask", 0)] * 2
+
+
+def test_the_planted_boots_play_as_shown(shell):
+    Path("planted.yaml").write_bytes(PLANTED.read_bytes())
+    assert follow("plots.md", shell) == [("run", 0), ("ask", 0)]
 
 
 @pytest.mark.parametrize("command", dispatch.COMMANDS)

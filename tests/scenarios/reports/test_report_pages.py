@@ -4,7 +4,7 @@ import re
 
 import pytest
 from browser import chromium
-from mysteries import CHALICE, ladder
+from mysteries import CHALICE, PLANTED, ladder
 from report_stories import KEY_IN_BOX, KEY_IN_JAR, LAMP_LIT, inn, town
 
 import evenfall
@@ -348,3 +348,18 @@ def test_proofs_that_do_not_fit_are_owned_up_to():
         data = world_data(scope_of(moment_of(world), (), 0, None), Budget(premises=6))
     assert sum(premises is not None for _, _, premises in data["proofs"]) == 3
     assert "17 proofs" in data["leftOut"][-1]
+
+
+def test_a_deed_opens_down_to_the_lie_beneath_it(browser, tmp_path, shell):
+    shell("run", PLANTED, "--report", tmp_path / "planted.html")
+    browser.open(tmp_path / "planted.html")
+    assert [("rests on a lie" in it) for it in browser.texts("#actions > li")] == [1, 0, 0, 0]
+    assert browser.texts("#actions .proof") == []
+    browser.click("#arcs button")
+    opened = browser.text("#actions .below")
+    assert "+2.00 He wants the case closed" in opened
+    assert "Pike found evidence of it on noticing the boots" in opened
+    assert "Edgar told Pike · day 2 a lie" in opened
+    browser.click("#earlier")
+    browser.click("#earlier")
+    assert browser.texts("#arcs li") == []
