@@ -63,6 +63,7 @@ if _typing.TYPE_CHECKING:
     from .actors.operations.move import MoveResult as MoveResult
     from .actors.operations.prompt import ChatMessage as ChatMessage, Prompt as Prompt
     from .actors.operations.recall import (
+        EmbeddingResult as EmbeddingResult,
         HydrateResult as HydrateResult,
         RecalledMemory as RecalledMemory,
     )
@@ -169,7 +170,7 @@ else:
         "actors.operations.prompt": "ChatMessage Prompt",
         "actors.operations.talking.check_utterance": "CheckUtteranceResult CheckedClaim",
         "actors.operations.talking.say": "SayResult",
-        "actors.operations.recall": ("HydrateResult RecalledMemory"),
+        "actors.operations.recall": ("EmbeddingResult HydrateResult RecalledMemory"),
         "actors.operations.relationships": ("Relationship"),
         "actors.operations.status": (
             "Character Environment Snapshot SnapshotCharacter Space Status"

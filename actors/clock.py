@@ -7,6 +7,7 @@ import attrs
 import trio
 
 from .definition.scenario import as_cast
+from .embedding import Embedding
 from .mailbox import Mailbox, closed
 from .operations.base import Call, Later, extended
 from .operations.clock import AdvanceResult, BookmarkResult
@@ -18,13 +19,13 @@ from .registry import Registry
 from .rules.fade import next_loss
 from .state.draft import Draft
 from .state.hooks import functions_of
-from .state.log import CLOCK, Attempt
+from .state.log import CLOCK, Attempt, Skipped
 from .state.stage import Stage
 from .storage.codec import with_checksum
 from .storage.moments import Moment, Present
 from .storage.sealing import Sealed
 from .tick.edits import patch
-from .tick.notices import Notice, notices_of
+from .tick.notices import Notice, notices_of, skip_notice
 from .tick.reconcile import reconcile
 from .tick.retries import earlier_attempt, fingerprint, first_result, remember, repeated, stored
 from .tick.set_up import curves_of, set_up
@@ -78,12 +79,22 @@ class Clock:
         """Older moments that are known to lack nothing that the scenario has."""
         self._at_opening: Sequence[Sealed] = ()
         self.subscribers: list[Subscriber] = []
+        self._embedding = Embedding(registry, persistence, lambda: self.present, self._tell_of)
 
     def subscribe(self, subscriber: Subscriber) -> None:
         """Nobody can listen as a world opens, so until the next write all are told of its edits."""
         self.subscribers.append(subscriber)
         if self._at_opening and "edit" in subscriber.kinds:
             subscriber.receive(self._notices(self._at_opening, False, ["edit"]))
+        if fault := self._embedding.standing_fault():
+            self._tell_of(fault, [subscriber])
+
+    def _tell_of(self, fault: Skipped, only: Sequence[Subscriber] = ()) -> None:
+        """What befalls the embedder belongs to no write, and is no part of history."""
+        for subscriber in only or self.subscribers[:]:
+            if "skipped" in subscriber.kinds:
+                present = self.present
+                subscriber.receive([skip_notice(fault, present.clock.tick, str(present.mark))])
 
     async def open(self) -> None:
         """Play tick 0, or take up a saved world with whatever its scenario has gained."""
@@ -98,6 +109,7 @@ class Clock:
                 scenario, moment.stage if moment else Stage()
             )
         self._agenda = Agenda(Triggers(scenario.triggers), curves_of(scenario), Wakes())
+        await self._embedding.prepare()
         self.present = blank = persistence.blank(scenario)
         if head is None or moment is None:
             transaction = self._begin(blank)
@@ -112,6 +124,7 @@ class Clock:
             await persistence.start_writing(persistence.reader.format)
             await self._save(additions)
             self._at_opening = additions
+        await self._embedding.start()
 
     @property
     def is_closed(self) -> bool:
@@ -348,6 +361,7 @@ class Clock:
         self._highest, self._at_opening = self._highest + len(moments), ()
         worlds[-1].was_saved()
         self.present = worlds[-1]
+        self._embedding.follow(moments, rewind is not None)
         for subscriber in self.subscribers[:]:
             subscriber.receive(self._notices(moments, rewind is not None, subscriber.kinds))
 

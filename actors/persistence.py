@@ -1,6 +1,7 @@
 """The persistence actor: it turns drafts into rows, and commits them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from .storage.lineage import Lineage
 from .storage.lock import WriterLock
 from .storage.moments import Moment, Present
 from .storage.reader import Head, Reader
+from .storage.saved_vectors import unsaved_rows
 from .storage.sealing import Sealed, Sealer
 from .storage.shelves import shelf_of
 from .storage.views import Loaded, close_reader, known_to, load_view
@@ -93,6 +95,8 @@ class Persistence(Actor):
         try:
             if hasattr(self, "reader"):
                 try:
+                    with suppress(StorageError):  # They can be made again.
+                        await self.save_vectors()
                     empty = self.head is None and self.reader.head() is None
                 finally:
                     close_reader(self.reader)
@@ -171,17 +175,27 @@ class Persistence(Actor):
             )
             for table, added in sealed.rows.items():
                 rows.setdefault(table, []).extend(added)
-        if self._writer:
-            await self._writer.commit(rows)
-            self._written.set()
-        else:
-            commit_privately(self.reader, rows)
+        await self._write(rows)
         known_to(self.reader).recent_stages.extend(self._stage_of(it.world) for it in moments)
         for actor, (saved, stored) in {
             k: v for it in moments for k, v in it.shelved.items()
         }.items():
             if shelf := shelf_of(moments[-1].world.view_of(actor)):
                 shelf.lighten(saved, stored)
+
+    async def _write(self, rows: Rows) -> None:
+        if self._writer:
+            await self._writer.commit(rows)
+            self._written.set()
+        else:
+            commit_privately(self.reader, rows)
+
+    async def save_vectors(self) -> None:
+        if (embedder := self.reader.embedder) and (made := embedder.unsaved.copy()):
+            with trio.CancelScope(shield=True):
+                await self._write({"vectors": unsaved_rows(self.reader)})
+            for key in made:
+                del embedder.unsaved[key]
 
     async def keep_the_file_fresh(self) -> None:
         """After a kill, a copy of the file without its log is then at most seconds old."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Literal
 
 from attrs import Factory, evolve, field, frozen
@@ -19,6 +20,7 @@ from ..operations.holdings_write import HoldingEntry
 from ..operations.relationships import RelateRequest
 from ..operations.status import Environment, casting_of
 from ..operations.steps import Beat
+from ..search.languages import ENGLISH, Language
 from ..state.curves import Curve, for_memories
 from ..state.definitions import Definitions, Weighing
 from ..state.hooks import Hooks
@@ -29,6 +31,7 @@ from ..values.prose import Prose, packed
 from .actions import ActionEntry
 from .behaviours import Behaviour
 from .casting import drawn
+from .embedder import EmbedderEntry
 from .expectations import Expectation
 from .goals import GoalEntry
 from .rules import RuleEntry
@@ -41,6 +44,10 @@ class Origin:
     def place(self, *path: str | int) -> str:
         """`file:line` for a path of keys and indices, or nothing."""
         return ""
+
+    def beside(self, name: str) -> Path:
+        """A path that the scenario gives."""
+        return Path(name)
 
     def recast(self, scenario: "Scenario", roles: Mapping[str, str]) -> "Scenario":
         """The scenario with other values for the roles of its `casting`, and without its hooks."""
@@ -78,6 +85,11 @@ class Scenario:
         None
     )
     hook_timeout: Annotated[Positive, "The seconds that an async hook may take."] = 30.0
+    language: Language = ENGLISH
+    embedder: Annotated[
+        EmbedderEntry | None, "The model by which `hybrid` finds memories by their meaning."
+    ] = None
+    embed_timeout: Annotated[Positive, "The seconds that a query may wait for its vector."] = 0.25
     on_turn_error: Annotated[
         Literal["fail", "skip"], "Whether a turn that raises fails its tick, or is dropped alone."
     ] = "fail"

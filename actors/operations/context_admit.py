@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from attrs import field, frozen
 
 from ..rules.hindsight import HoldingHistory
-from ..rules.holds import HOLDS, canon_on, event_gated, gated, stance
+from ..rules.holds import HOLDS, canon_on, event_gated, memory_gated, stance
 from ..state.world_state import WorldState
 from ..values.errors import InvalidError, NotFoundError
 from ..values.fields import Amount, ClaimParts, HolderRef, entries, nfc
@@ -122,7 +122,7 @@ def _memory(world: WorldState, viewer: str | None, name: str) -> _Finding:
     mind = world.mind(owner)
     if name not in mind.memories:
         return "inactive", None
-    shut = gated(world.stage, mind, mind.memories[name].claims)
+    shut = memory_gated(world.stage, mind, mind.memories[name])
     return _reach(viewer, owner, shut), f"memory {name}"
 
 

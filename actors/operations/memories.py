@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from attrs import frozen
+from msgspec.structs import replace
 
 from ..rules import history
 from ..rules.fade import forgotten
@@ -82,8 +83,8 @@ def _owner(world: WorldState, name: str, acting: str | None = None) -> str:
     return character
 
 
-def _living(draft: Draft, name: str) -> tuple[str, MemoryRecord]:
-    character = _owner(draft, name, draft.acting)
+def _living(draft: Draft, name: str, whose: str | None = None) -> tuple[str, MemoryRecord]:
+    character = _owner(draft, name, whose or draft.acting)
     memory = draft.mind(character).memories.get(nfc(name))
     if memory is None:
         raise RefusedError(f"{character} has forgotten {quoted(name)}. Commit a new memory.")
@@ -139,13 +140,27 @@ class MemoryCommitRequest(Write):
     vector: Vector | None = None
 
 
+def _new_id(draft: Draft, name: str | None) -> tuple[str, int]:
+    """A new memory's id, and its place in the order of all memories."""
+    if name and owner_of(draft, name):
+        raise ConflictError(f"there is already a memory {quoted(name)}. Evolve that one.")
+    order = draft.count("memory")
+    return name or f"memory.{order:08}", order
+
+
+def add_memory(
+    draft: Draft, character: str, memory: MemoryRecord, vector: Sequence[float] | None = None
+) -> Later[Memory]:
+    draft.entry.owners[f"memory {memory.id}"] = character
+    attach_vector(draft, memory, vector)
+    return _keep(draft, character, memory)
+
+
 def memory_commit(draft: Draft, request: MemoryCommitRequest) -> Later[Memory]:
     character = draft.stage.active(request.character).id
-    if request.id and owner_of(draft, request.id):
-        raise ConflictError(f"there is already a memory {quoted(request.id)}. Evolve that one.")
-    order = draft.count("memory")
+    name, order = _new_id(draft, request.id)
     memory = MemoryRecord(
-        id=request.id or f"memory.{order:08}",
+        id=name,
         order=order,
         type=request.type,
         content=Prose(request.content),
@@ -160,12 +175,61 @@ def memory_commit(draft: Draft, request: MemoryCommitRequest) -> Later[Memory]:
     return add_memory(draft, character, memory, request.vector)
 
 
-def add_memory(
-    draft: Draft, character: str, memory: MemoryRecord, vector: Sequence[float] | None
-) -> Later[Memory]:
-    draft.entry.owners[f"memory {memory.id}"] = character
-    attach_vector(draft, memory, vector)
-    return _keep(draft, character, memory)
+@frozen
+class ConsolidateRequest(Write):
+    """Put one memory in the place of several. It takes over their `claims` and `provenance`.
+
+    `recall` no longer gives them, and `memory_audit` still has them.
+    """
+
+    character: CharacterRef
+    memories: Annotated[Sequence[str], "The ids of the character's memories that it replaces."]
+    content: Content
+    type: Annotated[
+        MemoryType | None, "By default theirs, if they agree, and otherwise `semantic`."
+    ] = None
+    id: Id | None = None
+    salience: Annotated[Salience | None, "By default, the highest of theirs."] = None
+    tags: Annotated[Sequence[Label] | None, "By default, all of theirs."] = None
+    claims: Annotated[Sequence[ClaimRef], "Claims that it names, beside theirs."] = ()
+    pinned: Annotated[bool | None, "By default, whether any of them is."] = None
+    created_at: Annotated[Time | None, "By default, that of the latest of them."] = None
+    vector: Vector | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if not self.memories:
+            raise InvalidError("give the memories to consolidate: one id or more.")
+
+
+def consolidate(draft: Draft, request: ConsolidateRequest) -> Later[Memory]:
+    character, time = draft.stage.active(request.character).id, request.created_at
+    olds = [_living(draft, it, character)[1] for it in once_each(map(nfc, request.memories))]
+    name, order = _new_id(draft, request.id)
+    claims = [it for old in olds for it in old.claims]
+    memory = MemoryRecord(
+        id=name,
+        order=order,
+        type=olds[0].type if len({it.type for it in olds}) == 1 else "semantic",
+        content=Prose(request.content),
+        salience=max(it.salience for it in olds),
+        tick=draft.clock.tick,
+        created_ms=max(it.created_ms for it in olds) if time is None else to_ms(time),
+        tags=once_each(tag for it in olds for tag in it.tags),
+        provenance=once_each(event for it in olds for event in it.provenance),
+        claims=once_each([*claims, *(draft.stated(it).text for it in request.claims)]),
+        pinned=any(it.pinned for it in olds),
+        is_summary=True,
+    )
+    memory = revised(
+        memory,
+        type=request.type,
+        salience=request.salience,
+        tags=None if request.tags is None else once_each(request.tags),
+        pinned=request.pinned,
+    )
+    for old in olds:
+        _keep(draft, character, replace(forgotten(old, f"consolidated into {name}"), into=name))
+    return add_memory(draft, character, memory, request.vector)
 
 
 @frozen
@@ -182,6 +246,7 @@ class MemoryEvolveRequest(Write):
     expected_version: Annotated[Several | None, "It is a conflict if the version is any other."] = (
         None
     )
+    vector: Vector | None = None
 
     def __attrs_post_init__(self) -> None:
         if (self.content, self.salience, self.tags, self.provenance) == (None,) * 4:
@@ -205,6 +270,7 @@ def memory_evolve(draft: Draft, request: MemoryEvolveRequest) -> Later[Memory]:
         tags=None if tags is None else once_each(tags),
         provenance=None if events is None else _provenance(draft, character, events),
     )
+    attach_vector(draft, memory, request.vector)
     return _keep(draft, character, memory)
 
 

@@ -10,7 +10,8 @@ from typing import Annotated, Any
 
 from attrs import field, frozen
 
-from ..rules.holds import gated
+from ..rules.holds import memory_gated
+from ..search.bm25 import Index
 from ..state.fader import EPSILON
 from ..state.hooks import BUILT_IN_RANKERS, HOOK_FAULTS, hook_failed, hook_names, hook_of
 from ..state.mind_records import MemoryRecord
@@ -32,8 +33,8 @@ from ..values.fields import (
 from ..values.prose import in_quotes
 from ..values.scalars import read_time
 from ..values.times import DAY_MS, is_date, to_ms
-from ..values.vectors import Vector
-from .base import Listed, Listing, Page, extended, paged, start_of
+from ..values.vectors import Vector, as_bytes
+from .base import Listed, Listing, Page, Read, extended, paged, start_of
 from .memories import Memory, memory_of
 
 Until = Annotated[int | str | date, TIME, Form("until")]
@@ -204,34 +205,40 @@ def ranked(
 
     One that is gated or left out has no effect on the rest. `admits` only sifts the result.
     """
-    mind, query = world.mind(character), query or ""
-    kind = (
-        ""
-        if hook_of(world.hooks, f"ranker {ranker}") and fold(ranker) == "hybrid"
-        else fold(ranker)
-    )
+    mind, query, kind = world.mind(character), query or "", fold(ranker)
+    if kind == "hybrid" and hook_of(world.hooks, f"ranker {ranker}"):
+        kind = "hook"
     memories, as_set, index = mind.memories, mind.memories_as_set, mind.index
+    language, tie_break = world.stage.settings.language, _by_weight if kind == "hybrid" else _by_id
 
     def is_out(memory: MemoryRecord) -> bool:
-        is_shut = memory.claims and gated(world.stage, mind, memory.claims)
+        is_shut = memory.claims and memory_gated(world.stage, mind, memory)
         return bool(is_shut or (leave_out and leave_out(memory)))
 
     def is_wanted(memory: MemoryRecord) -> bool:
         return admits(memory) and not is_out(as_set[memory.id])
 
-    if kind in ("bm25", "hybrid") and index and query.strip():
-        doubtful: Iterable[Any] = as_set.values() if leave_out else ()
-        if mind.hidden and not leave_out:
-            doubtful = index.with_claims(mind.edit, as_set)
-        out = {it.id for it in doubtful if is_out(it)}
-        scores = index.scores(query, mind.edit, as_set, out)
+    def left_out(index: Index) -> set[str]:
+        if leave_out:
+            return {it.id for it in as_set.values() if is_out(it)}
+        doubtful = index.with_claims(mind.edit, as_set, language) if mind.hidden else ()
+        return {it for it in doubtful if is_out(as_set[it])}
+
+    if kind == "hybrid" and index and (query.strip() or vector):
+        from ..search.hybrid import hybrid_scores
+
+        given, out = as_bytes(vector) if vector else None, left_out(index)
+        found = hybrid_scores(index, mind.edit, as_set, language, out, query, world.vectors, given)
+        return _best(found, memories, admits, count, tie_break)
+    if kind == "bm25" and index and query.strip():
+        scores = index.scores(query, mind.edit, as_set, language, left_out(index))
     elif kind in (*BUILT_IN_RANKERS, "hybrid"):
         scores = _by_terms(_terms(query), memories.values())
     else:
         wanted = list(filter(is_wanted, mind.oldest_memories()))
         scores = _by_hook(world, character, query, ranker, wanted)
     in_order = ((it, scores[it]) for it in sorted(scores, key=scores.__getitem__, reverse=True))
-    return _best(in_order, memories, is_wanted, count, _by_weight if kind == "hybrid" else _by_id)
+    return _best(in_order, memories, is_wanted, count, tie_break)
 
 
 def _by_id(memory: MemoryRecord) -> str:
@@ -262,3 +269,23 @@ def hydrate(world: WorldState, request: HydrateRequest) -> HydrateResult:
     page = recall(world, request)
     lines = ["## What you remember", *map(memory_line, page.items)] if page.items else []
     return HydrateResult(page.items, page.next_cursor, "\n".join(lines))
+
+
+@frozen
+class EmbeddingRequest(Read):
+    """How far the `embedder` or the `embed` hook has got. It is always about the present."""
+
+
+@frozen
+class EmbeddingResult:
+    """`pending` is 0 once every memory has its vector, saved. `error` is a fault that lasts."""
+
+    model: str | None
+    pending: int
+    error: str | None
+
+
+def embedding(world: WorldState, request: EmbeddingRequest) -> EmbeddingResult:
+    if embedder := world.vectors.embedder:
+        return EmbeddingResult(embedder.model, embedder.pending(), embedder.error())
+    return EmbeddingResult(model=None, pending=0, error=None)

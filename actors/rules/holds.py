@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, reduce
-from itertools import chain
 from typing import Literal
 
 from ..state.canon import PublicFacts
 from ..state.claims import Claim
 from ..state.holding_records import HoldingRecord, LiveHolding, Source
 from ..state.log import EventRecord
-from ..state.mind import Mind
-from ..state.mind_records import Retired
+from ..state.mind import FADED, Mind
+from ..state.mind_records import MemoryRecord, Retired
 from ..state.stage import Stage
 from ..state.stage_records import FactRecord
 
@@ -115,8 +114,19 @@ def gated(stage: Stage, mind: Mind, claims: Iterable[str]) -> bool:
     return False
 
 
+def memory_gated(stage: Stage, mind: Mind, memory: MemoryRecord) -> bool:
+    """A summary outlasts the details that fade from under it."""
+    claims = (
+        it for it in memory.claims if not (memory.is_summary and mind.hidden.get(it) == FADED)
+    )
+    return gated(stage, mind, claims)
+
+
 def event_gated(stage: Stage, mind: Mind, character: str, event: EventRecord) -> bool:
     """An event is kept back with the claims that it carried, and with the memories made from it."""
     memories = (mind.memories_as_set[name] for name in mind.made_from.get(event.id, ()))
-    claims = chain(event.seen[character], *(it.claims for it in memories))
-    return event.id in mind.buried or gated(stage, mind, claims)
+    return (
+        event.id in mind.buried
+        or gated(stage, mind, event.seen[character])
+        or any(memory_gated(stage, mind, it) for it in memories)
+    )

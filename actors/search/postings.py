@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, repeat
 
-from .search_terms import END, terms_of, words_of
-from .stems import opening_of, stem
+from .search_terms import END, term_of, terms_of, words_of
+from .stems import opening_of
 
 _AS_X = bytes(byte if byte in b" " + END else ord("x") for byte in range(256))
 _SLICE_BYTES = 2**18
@@ -22,8 +22,8 @@ class Postings:
     none is left. A text that is added afterwards is counted at once.
     """
 
-    def __init__(self, names: list[str], texts: Iterable[str]) -> None:
-        self._names, self._unlisted = names, words_of(texts)
+    def __init__(self, names: list[str], texts: Iterable[str], language: str) -> None:
+        self._names, self._unlisted, self.language = names, words_of(texts, language), language
         shapes = self._unlisted.translate(_AS_X).split(END)
         self.lengths = dict(zip(names, map(bytes.count, shapes, repeat(b" x")), strict=False))
         self.length = sum(self.lengths.values())
@@ -44,7 +44,7 @@ class Postings:
                 self._list(_SLICE_BYTES)
             openings = set(new.values())
             for word, names in (*self._scanned(openings), *self._looked_up(openings)):
-                if (term := stem(word.decode())) in new:
+                if (term := term_of(word.decode(), self.language)) in new:
                     kept = (
                         [it for it in names if it not in self._removed] if self._removed else names
                     )
@@ -81,7 +81,7 @@ class Postings:
         return ((word, self._listed[word]) for word in words)
 
     def add(self, name: str, text: str) -> None:
-        terms = terms_of(text)
+        terms = terms_of(text, self.language)
         self.lengths[name] = len(terms)
         self.length += len(terms)
         for term in terms:
@@ -90,7 +90,7 @@ class Postings:
     def remove(self, name: str, text: str) -> None:
         self._removed.add(name)
         self.length -= self.lengths.pop(name)
-        for term in set(terms_of(text)):
+        for term in set(terms_of(text, self.language)):
             self._counts[term].pop(name, None)
             if not self._counts[term]:
                 del self._counts[term]

@@ -5,7 +5,7 @@ The libraries revise theirs from one release to the next.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 
@@ -31,6 +31,7 @@ _SYLLABLE = "[^aeiouy]*[aeiouy]+[^aeiouy]"
 _REGIONS = re.compile(
     f"(arsen|commun|emerg|gener|inter|later|organ|past|univers|{_SYLLABLE})?({_SYLLABLE})?"
 )
+_LONGEST_CACHED = 48
 _VOWEL = re.compile("[aeiouy]")
 _SHORT = re.compile("([^aeiouy][aeiouy][^aeiouywxY]|^[aeiouy][^aeiouy]|past)$")
 
@@ -73,7 +74,13 @@ def _replaced(word: str, suffixes: Mapping[str, str], region: int) -> str:
     return word
 
 
-@lru_cache(maxsize=2**16)
+def cached_if_short(rule: Callable[[str], str]) -> Callable[[str], str]:
+    """A pasted page may be all one word, and a cache of those would have no bound."""
+    cached = lru_cache(maxsize=2**16)(rule)
+    return lambda word: cached(word) if len(word) <= _LONGEST_CACHED else rule(word)
+
+
+@cached_if_short
 def stem(word: str) -> str:
     """Of a word in lower case, with no apostrophe at either end."""
     if len(word) < 3 or word in _IRREGULAR:

@@ -17,6 +17,7 @@ from typing import Any, Literal, TypeVar
 from msgspec.structs import replace
 from rpds import HashTrieMap
 
+from ..search.likeness import Vectors
 from ..values.errors import Problem, Within
 from ..values.fields import ClaimRef
 from ..values.limits import WRITE_BYTES
@@ -73,6 +74,7 @@ class Draft(WorldState):
         self.stage, self.clock, self.minds = replace(base.stage), base.clock, minds
         self.mark, self.hooks, self.declared = base.mark, base.hooks, base.declared
         self.log = self.entry = Entry(base.log, number, base.clock.tick)
+        self._vectors = base.vectors.with_given(self.entry.given_vectors)
         self.scenario_triggers = scenario_triggers
         self.outbox: list[Post[Any]] = []
         self.for_clock: list[ClockChange] = []
@@ -127,6 +129,10 @@ class Draft(WorldState):
         if (name, topic) in self.waiting or (name, None) in self.waiting:
             raise UnsettledError
         return self.minds.get(name, BLANK).at(self.clock.tick)
+
+    @property
+    def vectors(self) -> Vectors:
+        return self._vectors
 
     @property
     def made_by(self) -> MadeBy:
@@ -264,6 +270,7 @@ class Draft(WorldState):
             hooks=self.hooks,
             declared=self.declared,
             seen_by=seen_by,
+            vectors=self._vectors,
             event=self.entry.event,
             phases=self.entry.phases,
             stamp=Stamp(self.clock.tick, self.step),

@@ -6,7 +6,7 @@ import inspect
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Final, TypeVar
+from typing import Any, Final, TypeVar, overload
 
 from attrs import frozen
 
@@ -16,7 +16,7 @@ from ..values.fields import Accessibility, Attitude, Unit
 F = TypeVar("F", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parents[2]
 _OURS = tuple(str(_PACKAGE / folder) for folder in ("actors", "runtime", "scenarios/loading"))
-_MAY_WAIT = ("turn", "believe", "appraise", "on_phase", "on_close")
+_MAY_WAIT = ("turn", "believe", "appraise", "on_phase", "on_close", "embed")
 BUILT_IN_RANKERS = ("terms", "bm25")
 
 
@@ -57,6 +57,7 @@ class Hooks:
 
     def __init__(self) -> None:
         self._functions: dict[str, Callable[..., Any]] = {}
+        self._model = ""
 
     def forgetting_curve(self, function: F) -> F:
         """`(holding, now)` gives a confidence, a `Change`, `FORGET`, or None for no change."""
@@ -96,6 +97,23 @@ class Hooks:
             raise InvalidError(f"the ranker {quoted(name)} is built in. Choose another name.")
         return self._named("ranker", name, 2)
 
+    @overload
+    def embed(self, model: str, /) -> Callable[[F], F]: ...
+    @overload
+    def embed(self, function: F, /) -> F: ...
+    def embed(self, given: Any, /) -> Any:
+        """`(texts)` gives a vector for each. It may be async.
+
+        Vectors are kept under the name in `@hooks.embed("model")`, or else the function's own.
+        """
+
+        def add(function: F) -> F:
+            self._add("embed", function, 1)
+            self._model = given if isinstance(given, str) else getattr(given, "__name__", "")
+            return function
+
+        return add if isinstance(given, str) else add(given)
+
     def _named(self, kind: str, name: str, arguments: int) -> Callable[[F], F]:
         if not isinstance(name, str):
             raise InvalidError(f'a {kind} hook needs a name: write @hooks.{kind}("its-name").')
@@ -125,6 +143,10 @@ def rewrapped(hooks: Hooks, wrap: Callable[[str, Callable[..., Any]], Callable[.
         key: wrap(key, it) if key in _MAY_WAIT else it for key, it in hooks._functions.items()
     }
     return copy
+
+
+def embedding_model(hooks: Hooks) -> str:
+    return hooks._model or "embed"
 
 
 def functions_of(hooks: Hooks) -> list[Callable[..., Any]]:

@@ -33,6 +33,8 @@ from .mood import Mood
 from .shelf import EMPTY_SHELF, Shelf
 from .stamp import Stamp
 
+FADED = "faded"
+
 
 class Mind(Struct, frozen=True, gc=False):
     """A `MindEditor` makes the next one.
@@ -47,7 +49,7 @@ class Mind(Struct, frozen=True, gc=False):
     holdings: Holdings = field(default_factory=Holdings)
     serial: int = 0
     hidden: Shelf = EMPTY_SHELF
-    """Claims that are withheld, or forgotten and not learned again."""
+    """Claims that are withheld, or forgotten and not learned again: True, or `FADED`."""
     named: HashTrieMap[str, Claim] = HashTrieMap()
     """The claim under each id that an author gave."""
     spent: HashTrieMap[str, int] = HashTrieMap()
@@ -170,10 +172,11 @@ class Mind(Struct, frozen=True, gc=False):
         changes: list[MindChange] = [self.fading] if self.fading else []
         for tick, alike in groupby(timed, itemgetter(0)):
             changes += [Stamp(tick), *(change for _, change in alike)]
-        hidden = [text for text, _ in self.hidden.items()] if with_shelf else []
+        hidden = dict(self.hidden.items()) if with_shelf else {}
         residue = Residue(
             serial=self.serial,
-            hidden=hidden,
+            hidden=list(hidden),
+            faded=tuple(text for text, how in hidden.items() if how == FADED),
             buried=list(self.buried),
             spent=dict(self.spent.items()),
         )

@@ -19,7 +19,7 @@ from .grounds import GroundsRecord
 from .holding_records import HoldingEnded, HoldingSet, HoldingsFaded, TellingDismissed
 from .holdings import Holdings
 from .kept import KeptByMind
-from .mind import BLANK, Mind
+from .mind import BLANK, FADED, Mind
 from .mind_records import (
     Fading,
     HookState,
@@ -168,7 +168,8 @@ class MindEditor(Struct, gc=False):
             put(mind, "named", mind.named.discard(name))
             put(mind, "spent", mind.spent.insert(name, holding.revision + 1))
         if change.change != "replaced" and not change.weighed:
-            put(mind, "hidden", mind.hidden.with_entry(change.claim.text, True))
+            how = FADED if change.faded and holding.available else True
+            put(mind, "hidden", mind.hidden.with_entry(change.claim.text, how))
 
     def _remember(self, memory: MemoryRecord) -> None:
         mind, name, index = self.mind, memory.id, self.mind.index or Index()
@@ -184,7 +185,7 @@ class MindEditor(Struct, gc=False):
             made_from = made_from.insert(event, others) if others else made_from.discard(event)
         if memory.forgotten:
             put(mind, "memories_as_set", memories.discard(name))
-            put(mind, "buried", mind.buried.update(memory.provenance))
+            put(mind, "buried", mind.buried.update(() if memory.into else memory.provenance))
         else:
             put(mind, "memories_as_set", memories.insert(name, memory))
             since = since.insert(name, mind.tick) if mind.tick > memory.tick else since
@@ -218,7 +219,9 @@ class MindEditor(Struct, gc=False):
         put(mind, "serial", residue.serial)
         put(mind, "spent", HashTrieMap(residue.spent))
         put(mind, "buried", HashTrieSet(residue.buried))
-        hidden = HashTrieMap(dict.fromkeys(residue.hidden, True))
+        hidden = HashTrieMap(
+            dict.fromkeys(residue.hidden, True) | dict.fromkeys(residue.faded, FADED)
+        )
         put(mind, "hidden", Shelf(hidden) if hidden else EMPTY_SHELF)
 
 

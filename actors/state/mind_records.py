@@ -31,6 +31,9 @@ class MemoryRecord(Tagged, frozen=True, tag="memory"):
     pinned: bool = False
     forgotten: bool = False
     forget_reason: Prose | None = None
+    is_summary: bool = False
+    into: str | None = None
+    """The summary that took its place, and so keeps its events from being buried."""
     is_a_line: bool = False
     """Whether `say` made it, and so it names all the claims that its provenance carries."""
 
@@ -118,6 +121,8 @@ class Residue(Tagged, frozen=True, tag="residue"):
     hidden: list[StoredClaim]
     buried: list[str]
     spent: dict[str, int]
+    faded: tuple[StoredClaim, ...] = ()
+    """Those of `hidden` that merely faded."""
 
 
 MindChange = (

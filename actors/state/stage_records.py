@@ -48,6 +48,7 @@ class Settings(Tagged, frozen=True, tag="settings"):
     identity: Prose | None = None
     culture: Prose | None = None
     unique_names: bool = True
+    language: str = "english"
 
     def time_ms(self, tick: int) -> int:
         return self.start_ms + round(tick * self.seconds_per_tick * 1000)

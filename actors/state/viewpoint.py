@@ -5,6 +5,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 
+from ..search.likeness import NO_VECTORS, Vectors
 from .clock_state import ClockState
 from .hooks import Hooks
 from .log import EventRecord
@@ -37,6 +38,7 @@ class Surroundings(Struct, frozen=True, gc=False):
     phases: Callable[[], Iterator[EventRecord]]
     stage_before: Stage | None = None
     """The stage before the write, if that changed something that rules may read."""
+    vectors: Vectors = NO_VECTORS
 
 
 class Consult(NamedTuple):
@@ -71,6 +73,7 @@ class Viewpoint(WorldState):
     def __init__(self, character: str, mind: Mind, around: Surroundings) -> None:
         self.stage, self.clock = around.stage, around.clock
         self.mark, self.hooks, self.declared = around.mark, around.hooks, around.declared
+        self._vectors = around.vectors
         self._character, self._mind, self._seen_by = (
             character,
             mind.at(around.stamp.tick),
@@ -85,6 +88,10 @@ class Viewpoint(WorldState):
 
     def phases(self) -> Iterator[EventRecord]:
         return self._around.phases()
+
+    @property
+    def vectors(self) -> Vectors:
+        return self._vectors
 
     def mind(self, name: str) -> Mind:
         assert name == self._character

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..search.likeness import NO_VECTORS, Vectors
 from ..values.errors import NotFoundError, quoted
 from ..values.fields import ClaimRef
 from .claim_text import parse_claim
@@ -45,6 +46,10 @@ class WorldState:
     hooks: Hooks
     declared: Stage | None = None
     """A stage with all that the scenario ever declares."""
+
+    @property
+    def vectors(self) -> Vectors:
+        return NO_VECTORS
 
     def mind(self, name: str) -> Mind:
         raise NotImplementedError

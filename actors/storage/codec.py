@@ -58,7 +58,7 @@ class Decoder:
             return decoder(GenericAlias(list, reduce(or_, kinds_in(union))))
 
         self.event, self.notes = decoder(EventRecord), listing(Note)
-        self.shelved = decoder(FactRecord | bool | dict[str, bool])
+        self.shelved = decoder(FactRecord | bool | str | dict[str, bool])
         self._mind = listing(MindChange)
         self._others = {CLOCK: listing(ClockChange), STAGE: listing(StageChange)}
 

@@ -56,6 +56,10 @@ CREATE TABLE stays (
 CREATE TABLE shelves (
     actor TEXT NOT NULL, name TEXT NOT NULL, moment INTEGER NOT NULL, body BLOB,
     PRIMARY KEY (actor, name, moment)) WITHOUT ROWID;
+CREATE TABLE vectors (
+    model TEXT NOT NULL, prose BLOB NOT NULL, memory TEXT NOT NULL, moment INTEGER NOT NULL,
+    body BLOB NOT NULL);
+CREATE UNIQUE INDEX vectors_by_prose ON vectors (prose, model, memory, moment);
 """
 
 

@@ -68,6 +68,11 @@ def _copy(moment: Moment, copy: sqlite3.Connection) -> None:
     for key in sorted(keys):
         found = reader.rows("SELECT key, text FROM prose WHERE key = ?", key)
         copy.executemany("INSERT INTO prose VALUES (?, ?)", found)
+    for rows in reader.whole_table("vectors", "moment"):
+        kept = [
+            it[1:] for it in rows if it[2] in keys and (not it[0] or moment.lineage.includes(it[0]))
+        ]
+        copy.executemany("INSERT INTO vectors VALUES (?, ?, ?, ?, ?)", kept)
     if moment.mark.rewinds:
         number = moment.mark.number
         rewind = (moment.mark.rewinds, number, number)

@@ -8,6 +8,7 @@ from typing import Any
 
 from rpds import HashTrieMap
 
+from ..search.likeness import Vectors
 from ..state.clock_state import ClockState
 from ..state.draft import Draft
 from ..state.hooks import Hooks
@@ -20,6 +21,7 @@ from .lineage import Lineage
 from .reader import Reader
 from .renamed_log import saved_log_of
 from .saved_log import SavedLog
+from .saved_vectors import SavedVectors
 from .views import load_view
 
 
@@ -57,6 +59,10 @@ class Moment(WorldState):
     @cached_property
     def log(self) -> Log:  # type: ignore[override]
         return saved_log_of(self.reader, self.lineage)
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        return SavedVectors(self.reader, self.lineage)
 
     def mind(self, name: str) -> Mind:
         if name not in self._minds:
@@ -118,8 +124,9 @@ class Present(Moment):
         mark = Bookmark(number, digest, self.mark.rewinds)
         after = Present(self.reader, self.lineage.extended(number), mark, self.hooks, self.declared)
         after.stage, after.clock, after.minds = draft.stage, draft.clock, draft.minds
-        after.log = draft.entry
+        after.log, after.vectors = draft.entry, draft.vectors
         return after
 
     def was_saved(self) -> None:
         vars(self).pop("log", None)
+        vars(self).pop("vectors", None)

@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..search.likeness import Embeds
 from ..values.errors import StorageError
 from ..values.prose import Prose
 from . import file_format
@@ -35,6 +36,8 @@ class Reader:
         """Without a path, a private database that ends with this, and is written through it."""
         self.is_private, self.path = path is None, path or Path("the world's temporary file")
         self._lock = threading.RLock()
+        self.embedder: Embeds | None = None
+        """That of the world which has the file open, if it has one."""
         self.decoder = Decoder(self._text_of)
         with file_format.reporting(self.path, "open"), ExitStack() as stack:
             if path:

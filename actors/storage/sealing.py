@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from ..search.likeness import model_of
 from ..state.draft import Draft
 from ..state.log import EVENT_BITS, STAGE, Audience, Entry, EventRecord
 from ..state.mentions import RENAMED, mentions_in
@@ -15,6 +16,7 @@ from ..state.shelf import Shelf
 from .codec import Encoder, with_checksum
 from .indexes import labels_of
 from .moments import Present
+from .saved_vectors import vector_row
 from .shelves import MOST_IN_A_SNAPSHOT, StoredShelf, shelf_of
 from .views import ROW_BYTES, weight_of_state
 from .writer import Rows
@@ -72,6 +74,10 @@ class Sealer:
         rows["stays"] = [(*key, space) for key, space in stays.items()]
         rows["moments"] = [(number, base.mark.number, entry.tick, hashed, notes)]
         rows["owners"] = [(name, number, owner) for name, owner in entry.owners.items()]
+        rows["vectors"] = [
+            vector_row(model_of(base.vectors), key, body, memory, number)
+            for (memory, key), body in entry.given_vectors.items()
+        ]
         sealed = Sealed(
             world=base.followed_by(draft, hashed.hex()), entry=entry, rows=rows, shelved={}
         )

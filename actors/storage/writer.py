@@ -19,6 +19,7 @@ from .reader import Reader
 Rows = dict[str, list[tuple[Any, ...]]]
 """Rows to add, by table."""
 Durability = Literal["full", "normal", "off"]
+_ON_CONFLICT = {"prose": "IGNORE", "vectors": "REPLACE"}
 _WITHOUT_JOURNAL = "PRAGMA journal_mode = MEMORY;"
 """Entering and leaving WAL changes a few bytes of the header, in one write. A journal for that,
 if a kill left it behind, would keep read-only connections out."""
@@ -28,7 +29,7 @@ if a kill left it behind, would keep read-only connections out."""
 def _insert(table: str, columns: int, rows: int) -> str:
     values = ",".join([f"({','.join('?' * columns)})"] * rows)
     # OR FAIL spares SQLite a journal for each statement: a failure rolls everything back anyway.
-    return f"INSERT OR {'IGNORE' if table == 'prose' else 'FAIL'} INTO {table} VALUES {values}"
+    return f"INSERT OR {_ON_CONFLICT.get(table, 'FAIL')} INTO {table} VALUES {values}"
 
 
 def _statements(rows: Rows, most_values: int) -> Iterator[tuple[str, list[Any]]]:

@@ -28,7 +28,12 @@ from ..operations.holdings_read import (
     HoldsResult,
 )
 from ..operations.holdings_write import AdjustRequest, CommitRequest, ForgetRequest, HoldingEntry
-from ..operations.memories import MemoryCommitRequest, MemoryEvolveRequest, MemoryForgetRequest
+from ..operations.memories import (
+    ConsolidateRequest,
+    MemoryCommitRequest,
+    MemoryEvolveRequest,
+    MemoryForgetRequest,
+)
 from ..operations.methods import described, named
 from ..operations.move import MoveRequest
 from ..operations.prompt import Prompt, PromptRequest
@@ -180,6 +185,7 @@ class Me(Circumstances):
     memory_commit = _queues(MemoryCommitRequest)
     memory_evolve = _queues_whole(MemoryEvolveRequest)
     memory_forget = _queues_whole(MemoryForgetRequest)
+    consolidate = _queues(ConsolidateRequest)
 
     def infer(
         self,

@@ -35,6 +35,7 @@ def settings_of(scenario: Scenario) -> Settings:
         identity=packed(scenario.identity),
         culture=packed(scenario.culture),
         unique_names=scenario.unique_names,
+        language=scenario.language,
     )
 
 

@@ -10,6 +10,7 @@ from .convert import converter
 from .fields import Form
 from .scalars import too_large, wrong
 
+_NUMBERS: Any = Sequence[float]
 _FORM = Form("vector")
 Vector = Annotated[
     Sequence[float], _FORM, "What the text means, by an embedding model of your own, for `hybrid`."
@@ -26,7 +27,7 @@ def _read_vector(value: Any, _: object) -> tuple[float, ...]:
     if set(map(type, given)) == {float} and math.isfinite(sum(given)):
         return tuple(given)
     plain = [it.tolist() if hasattr(it, "tolist") else it for it in given]
-    return tuple(converter.structure(plain, Sequence[float]))
+    return tuple(converter.structure(plain, _NUMBERS))
 
 
 converter.register_structure_hook_func(

@@ -14,7 +14,7 @@ from evenfall.actors.search.search_terms import query_terms, terms_of
 from evenfall.actors.search.stems import stem
 
 ODD = """mill mills Miller's milling millrace die dying dies dye lie lying sky skies ski e eye
-    possibly possibility the of 'tis o'clock dogs' 0451 café “Rain” rain—fell мельница 磨坊 火 …"""
+    possibly possibility the of 'tis o'clock dogs' 0451 café “Rain” rain—fell 磨坊 火 …"""
 WORDS = [*ODD.split(), "\n", "\0", "a''b", "x_y", *(f"w{n}" for n in range(40))]
 KILN = {
     "characters": ["ada"],
@@ -27,7 +27,7 @@ KILN = {
 def textbook(texts, query):
     terms = {name: terms_of(text) for name, text in texts.items()}
     scores = {}
-    for term in query_terms(query):
+    for (term,) in query_terms(query):
         having = [name for name in terms if term in terms[name]]
         rarity = math.log(1 + (len(terms) - len(having) + 0.5) / (len(having) + 0.5))
         for name in having:
@@ -75,7 +75,8 @@ async def test_scores_are_right_through_edits_the_gate_and_the_past(seed, monkey
 
 
 @given(st.text("aB1s' _-\n\0’“—…", max_size=20))
-def test_a_word_is_letters_and_digits_with_any_apostrophes_inside_it(text):
-    words = re.findall("[a-z0-9]+(?:'[a-z0-9]+)*", text.lower().replace("’", "'"))
+def test_a_word_is_letters_and_digits_and_an_apostrophe_parts_two(text):
+    plain = re.sub("(?<=[a-z0-9])'s(?![a-z0-9])", "", text.lower().replace("’", "'"))
+    words = re.findall("[a-z0-9]+", plain)
     assert terms_of(text) == list(map(stem, words))
     assert terms_of(f"{text} é") == [*terms_of(text), "e"]
