@@ -12,7 +12,7 @@ from .operations.choosing.things import notice_things
 from .operations.clock import enter_phase
 from .operations.declare import Trigger
 from .operations.move import arrive
-from .operations.steps import Step
+from .operations.steps import Beat, Step
 from .performer import OVERTAKEN, Agenda, fail
 from .registry import Registry
 from .rules.fade import next_loss
@@ -35,6 +35,7 @@ class Transaction(TurnTaker):
     def __init__(self, registry: Registry, agenda: Agenda, draft: Draft) -> None:
         super().__init__(registry, agenda, draft)
         self.fired: list[str] = []
+        self._late: list[tuple[int, tuple[int, Beat]]] = []
 
     async def write(self, call: Call) -> Later[Any]:
         (outcome,) = await self._perform([call], fail, keep=True)
@@ -85,9 +86,14 @@ class Transaction(TurnTaker):
             self._agenda.wakes.add(name, next_loss(draft.minds.get(name, BLANK), tick))
 
     async def beats(self) -> None:
-        beats = self.scenario.beats.get(self.draft.clock.tick, ())
+        beats = list(enumerate(self.scenario.beats.get(self.draft.clock.tick, ())))
+        self._late = [it for it in beats if it[1][1].after_turns]
+        await self._beats([it for it in beats if not it[1][1].after_turns])
+
+    async def _beats(self, beats: Sequence[tuple[int, tuple[int, Beat]]]) -> None:
+        """Each has its place among those of the tick, and its index in the script."""
         waiting: list[tuple[str, str, Step]] = []
-        for place, (index, beat) in enumerate(beats):
+        for place, (index, beat) in beats:
             if beat.if_:  # It sees the beats before it.
                 await self._steps(waiting)
                 waiting = []
@@ -100,6 +106,14 @@ class Transaction(TurnTaker):
         await self.react()
 
     async def check(self, unchecked: Iterable[str] | None) -> frozenset[str]:
+        """End the transaction. Each beat that comes `after_turns` has a check of its own."""
+        left = await self._check(unchecked)
+        for beat in self._late:
+            await self._beats([beat])
+            left = await self._check(left)
+        return left
+
+    async def _check(self, unchecked: Iterable[str] | None) -> frozenset[str]:
         """Check the triggers and fire them. Gives what their firing touched, for the next check."""
         draft = self.draft
         firing = self._agenda.triggers.check(draft, unchecked)

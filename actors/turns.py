@@ -66,6 +66,8 @@ class TurnTaker(Performer):
         }
         draws = self.registry.paced(draws_for(self.scenario.behaviours, stage, draft.clock.tick))
         mail |= {name: (company, chosen) for name, chosen in draws if chosen}
+        for name in self.scenario.players:
+            mail.pop(name, None)
         answers = await self.registry.deliver(CharacterActor.turn, mail, draft.minds)
         turns = dict(zip(mail, answers, strict=True))
         self._adopt((name, turn.editor) for name, turn in turns.items() if turn.editor)
@@ -106,6 +108,8 @@ class TurnTaker(Performer):
         for _ in range(_ROUNDS if draft.stage.definitions else 0):
             occasions = occasions_in(draft, *self._reacted)
             self.pass_over()
+            for name in self.scenario.players:
+                occasions.pop(name, None)
             if not occasions:
                 return
             around = draft.surroundings()

@@ -26,7 +26,19 @@ from ..state.definitions import Definitions, Weighing
 from ..state.hooks import Hooks
 from ..state.stage import Stage
 from ..values.convert import INTERNAL
-from ..values.fields import Count, Data, Id, Label, Positive, Roster, Several, Time, Unit, Whole
+from ..values.fields import (
+    CharacterRef,
+    Count,
+    Data,
+    Id,
+    Label,
+    Positive,
+    Roster,
+    Several,
+    Time,
+    Unit,
+    Whole,
+)
 from ..values.prose import Prose, packed
 from .actions import ActionEntry
 from .behaviours import Behaviour
@@ -138,6 +150,10 @@ class Scenario:
         Mapping[Id, Label | Sequence[Label]],
         "Roles, each with the values from which one is drawn for each seed.",
     ] = Factory(dict)
+    players: Annotated[
+        Sequence[CharacterRef],
+        "Characters who take no turns and never react, since someone plays them.",
+    ] = ()
     behaviours: Annotated[
         Sequence[Behaviour], "What characters do in their turns: gossip, talk, wander or routine."
     ] = ()

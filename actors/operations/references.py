@@ -53,6 +53,10 @@ class References:
         result: T = self._walk(value, path, None)
         return result
 
+    def resolved_as(self, value: T, ref: Ref, *path: str | int) -> T:
+        result: T = self._walk(value, path, ref)
+        return result
+
     def clues(self, things: Mapping[str, Any]) -> None:
         for name, thing in things.items():
             for key in ("shows", "says"):

@@ -32,6 +32,9 @@ class Beat(Step):
     """A step of the script, played on the tick `at`."""
 
     at: Annotated[int, "The tick on which it is played. 0 is the set-up."] = 0
+    after_turns: Annotated[
+        bool, "Play it once the tick is over, as a write from outside would be."
+    ] = False
     if_: Annotated[Condition | None, "A condition. If it is false then, the beat is left out."] = (
         None
     )

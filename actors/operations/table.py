@@ -162,6 +162,8 @@ def _read_step(value: Any, kind: type[Step]) -> Step:
             if is_null(at):
                 raise ProblemsError([Problem(("at",), "is required: a tick.", of_key=True)])
             details["at"] = structure_under("at", at, Count)
+            late, rest = picked(rest, "after_turns")
+            details["after_turns"] = bool(structure_under("after_turns", late, bool | None))
             condition, rest = picked(rest, "if")
             details["if_"] = structure_under("if", condition, Condition | None)
         details["required"] = bool(structure_under("required", required, bool | None))

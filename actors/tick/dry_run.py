@@ -28,6 +28,7 @@ from ..values.errors import (
     note_problem,
     problem_of,
 )
+from ..values.fields import Ref
 from .set_up import set_up
 
 
@@ -125,6 +126,7 @@ def _dry_run(scenario: Scenario) -> tuple[Scenario, list[Problem]]:
             references.resolved(behaviour, "behaviours", index, behaviour.name)
             for index, behaviour in enumerate(scenario.behaviours)
         ),
+        players=references.resolved_as(scenario.players, Ref("character"), "players"),
         triggers=references.resolved(scenario.triggers, "triggers"),
         script=references.resolved(scenario.script, "script"),
         expect=tuple(

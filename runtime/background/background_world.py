@@ -7,6 +7,7 @@ from typing import Any, Self, cast
 
 from ...actors.operations.base import Call, Defers, Operation, ReadOperation, WriteOperation
 from ...actors.operations.table import Reads, Writes
+from ...actors.storage.moments import Moment
 from ...actors.tick.notices import AnyNotice
 from ...actors.values.convert import convert_field
 from ...actors.values.fields import When
@@ -76,3 +77,7 @@ class BackgroundWorld(Defers, Reads, Writes):
             self._host.hurry()
         else:
             self.close()
+
+
+def present_of(world: BackgroundWorld) -> Moment:
+    return world._host.present()

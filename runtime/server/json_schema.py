@@ -189,6 +189,9 @@ class Inputs(_Schemas):
             own = {key: _described(attrs.fields(Beat).at, self.of(Count)) for key in at}
             own["required"] = _described(attrs.fields(Step).required, self.of(bool | None))
             if kind is Beat:
+                own["after_turns"] = _described(
+                    attrs.fields(Beat).after_turns, self.of(bool | None)
+                )
                 own["if"] = _described(attrs.fields(Beat).if_, self.of(Condition | None))
             return self._one_operation(BEAT_WRITES, _object(own, at))
         if kind is BatchItem:
@@ -337,6 +340,17 @@ def _in_other_spellings(schema: Any) -> Any:
 def scenario_schema() -> Schema:
     inputs = _FileInputs("#/definitions/")
     root = inputs.fields_of(Scenario)
+    # The loader has joined these before there is a `Scenario`.
+    keys = root["properties"]
+    root["anyOf"] = [{"required": root.pop("required")}, {"required": ["include"]}]
+    keys["include"] = {
+        "description": "Files to join to this one.",
+        **inputs.of(Sequence[str] | str),
+    }
+    sheet = {"type": "string", "pattern": r"\.[cCtT][sS][vV]$"}
+    keys["characters"] = {"description": keys["characters"].pop("description")} | _any_of(
+        keys["characters"], sheet
+    )
     schema = {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "Evenfall scenario",

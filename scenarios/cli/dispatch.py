@@ -17,6 +17,7 @@ from ..terminal.output import remark
 _ABOUT = "Stories in which characters know different things, forget, gossip and are wrong."
 COMMANDS = (
     "run",
+    "play",
     "test",
     "serve",
     "ask",

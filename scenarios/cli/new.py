@@ -15,7 +15,7 @@ from ...actors.values.errors import (
     no_such,
 )
 from ..library import starter
-from ..loading.load import LIBRARY, bundled_names
+from ..loading.joining import LIBRARY, bundled_names
 from ..shared.shell_quote import command_line
 from ..shared.words import listed, visible
 from ..terminal.output import print_json

@@ -3,16 +3,18 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ...actors.values import limits
 from ...actors.values.errors import EvenfallError, NotFoundError
 from ...actors.values.fields import fold
-from .load import SUFFIXES, bundled_names
+from .joining import Joiner, bundled_names
+from .load import SUFFIXES
 from .yaml_document import read_document
 
-_SIGNS = ("characters", "expect")
+_SIGNS = ("characters", "expect", "include")
 _SIGN = re.compile(rf"""^(\s*{{?\s*"|'?)({"|".join(_SIGNS)})["']?\s*:""", re.M | re.I)
 
 
@@ -44,13 +46,31 @@ def _candidates(folder: Path) -> Iterator[Path]:
                 yield Path(parent, name)
 
 
+def _parts_of(path: Path) -> set[Path]:
+    """The files that it includes, however far it can be read."""
+    joiner = Joiner(str(path))
+    with suppress(EvenfallError):
+        joiner.joined(joiner.read(path, str(path)), path.parent, (path.resolve(),))
+    return joiner.files
+
+
+def _stands_alone(path: Path, parts: Container[Path]) -> bool:
+    return path.resolve() not in parts or path.stem.lower().endswith(".story")
+
+
 def scenarios_in(folder: Path, passed_over: Callable[[Path], object]) -> list[Path]:
-    """At any depth, in order of path."""
-    found = []
+    """At any depth, in order of path. A file that another includes is not one by itself."""
+    found, others = [], []
     for path in sorted(_candidates(folder)):
         if _is_scenario(path):
             found.append(path)
         elif path.suffix.lower() != ".json":
+            others.append(path)
+    parts = set[Path]().union(*map(_parts_of, found))
+    # In a cycle, every file is a part.
+    found = [it for it in found if _stands_alone(it, parts)] or found
+    for path in others:
+        if path.resolve() not in parts:
             passed_over(path)
     if not found:
         raise NotFoundError(

@@ -8,7 +8,7 @@ from ...actors.values import limits
 from ...actors.values.errors import InvalidError, KeyPath, did_you_mean, quoted
 from ...actors.values.fields import Plain, fold, nfc
 from ...actors.values.scalars import is_null
-from .yaml_document import Line, LinedDict, LinedList, read_document
+from .yaml_document import Elsewhere, Line, LinedDict, LinedList, read_document
 
 ROSTERS = frozenset({"characters", "things", "spaces", "predicates"})
 
@@ -41,7 +41,7 @@ def name_of(item: Any) -> str | None:
     return item if isinstance(item, str) else None
 
 
-def _key_in(data: Any, wanted: str | int) -> Any:
+def key_in(data: Any, wanted: str | int) -> Any:
     """The key or index under which some data has a step of a path, however it is spelt."""
     if isinstance(data, Mapping):
         if wanted in data:
@@ -62,11 +62,11 @@ def follow(data: Any, path: KeyPath) -> tuple[KeyPath, Any, Line]:
     found: KeyPath = ()
     line: Line = 1
     for step in path:
-        key = _key_in(data, step)
+        key = key_in(data, step)
         if key is None:
             break
         if isinstance(data, LinedDict | LinedList):
-            line = data.lines[key] if isinstance(line, int) else line
+            line = data.lines[key] if isinstance(line, int | Elsewhere) else line
         by_only_key = key != step and isinstance(data[key], Mapping) and list(data[key]) == [step]
         found, data = (*found, key), data[key]
         if by_only_key and isinstance(key, int):
@@ -74,7 +74,7 @@ def follow(data: Any, path: KeyPath) -> tuple[KeyPath, Any, Line]:
     return found, data, line
 
 
-def _copy(data: Any) -> Any:
+def lined_copy(data: Any) -> Any:
     """An alias shares its data, and a mapping is its caller's, so neither is changed in place."""
     copy: Any
     if isinstance(data, Mapping):
@@ -91,7 +91,7 @@ def _copy(data: Any) -> Any:
 
 def without(data: Any, paths: Sequence[KeyPath]) -> Any:
     """The data with the values at some paths, which it has, left out."""
-    copy = _copy(data)
+    copy = lined_copy(data)
     by_key: dict[Any, list[KeyPath]] = {}
     for path in paths:
         by_key.setdefault(path[0], []).append(path[1:])
@@ -107,7 +107,7 @@ def without(data: Any, paths: Sequence[KeyPath]) -> Any:
 
 def as_first_given(data: Any, path: KeyPath) -> KeyPath:
     """A path into what `without` has left, with the indices that it had before."""
-    key = _key_in(data, path[0]) if path else None
+    key = key_in(data, path[0]) if path else None
     if key is None:
         return path
     moved = isinstance(path[0], int) and getattr(data, "indices", None)
@@ -139,8 +139,8 @@ def _with_setting(data: Any, dotted: str, value: Any) -> Any:
             raise InvalidError(
                 f"{place}: there is a single value here, with no {quoted(steps[0])}."
             )
-        step, copy = steps[0], _copy({} if is_null(here) else here)
-        key = _key_in(copy, step)
+        step, copy = steps[0], lined_copy({} if is_null(here) else here)
+        key = key_in(copy, step)
         if key is None and (isinstance(copy, list) or (is_roster and steps[1:])):
             known = (name for name in map(name_of, copy) if name)
             raise InvalidError(f"{place}: there is no {quoted(step)}.{did_you_mean(step, known)}")

@@ -33,13 +33,11 @@ from ...actors.values.fields import fold
 from ...actors.values.times import zone_of
 from .all_errors import checked
 from .hooks_file import load_hooks
+from .joining import LIBRARY, Joiner, bundled_names
 from .key_paths import follow, with_settings
 from .roles import casting_in, with_roles
-from .yaml_document import read_document
-from .yaml_errors import decoded
 
 ScenarioLike = str | os.PathLike[str] | Mapping[str, Any] | Scenario
-LIBRARY = Path(__file__).parents[1] / "library"
 SUFFIXES = (".yaml", ".yml", ".json")
 
 
@@ -75,10 +73,6 @@ class ScenarioSource(Origin):
         return line if isinstance(line, int) else 0, placed(self.place(*problem.path), sentence)
 
 
-def bundled_names() -> list[str]:
-    return sorted(path.stem for path in LIBRARY.glob("*.yaml"))
-
-
 def scenario_file(given: str | os.PathLike[str]) -> Path:
     """A file of that name comes before a bundled story."""
     path, names = Path(given), bundled_names()
@@ -96,15 +90,9 @@ def scenario_file(given: str | os.PathLike[str]) -> Path:
 
 def _read(given: str | os.PathLike[str]) -> tuple[ScenarioSource, list[tuple[int, str]]]:
     path = scenario_file(given)
-    name = path.name if path.parent == LIBRARY else str(path)
-    try:
-        limits.at_most(limits.FILE_BYTES, path.stat().st_size, f"bytes in {name}")
-        data, slips = read_document(decoded(path.read_bytes(), name), name)
-    except OSError as error:
-        raise InvalidError(f"cannot read {name}: {error.strerror}.") from None
-    if not isinstance(data, Mapping):
-        raise InvalidError(f"{name}:1: a scenario is keys and values, with `characters:` at least.")
-    return ScenarioSource(data, path.absolute(), name), slips
+    joiner = Joiner(name := path.name if path.parent == LIBRARY else str(path))
+    data = joiner.joined(joiner.read(path, name), path.parent, (path.resolve(),))
+    return ScenarioSource(data, path.absolute(), name), joiner.slips
 
 
 def _bounded(data: Any) -> Any:
@@ -145,7 +133,9 @@ def load_scenario(
         hooks = hooks or (None if "hooks" in settings else scenario.code)
     elif isinstance(scenario, Mapping):
         paths = {key: os.fspath(it) for key, it in scenario.items() if isinstance(it, os.PathLike)}
-        source = ScenarioSource(_bounded({**scenario, **paths}))
+        joiner = Joiner("")
+        source = ScenarioSource(joiner.joined(_bounded({**scenario, **paths}), Path(), ()))
+        slips = joiner.slips
     elif isinstance(scenario, str | os.PathLike):
         source, slips = _read(scenario)
     else:

@@ -14,7 +14,7 @@ from ...actors.values.scalars import is_null
 from .yaml_errors import IF_TEXT, ODD_SPACE, hint_for, lines_of, unreadable
 
 Line = int | str
-"""A line of the file, or the setting that replaced it."""
+"""A line of the file, an `Elsewhere`, or the setting that replaced it."""
 _SURROGATES = re.compile(r"(?<!\\)((?:\\\\)*)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.I)
 _ONLY_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _TOO_DEEP = f"this {limits.is_too_deep()}"
@@ -22,6 +22,12 @@ _TYPING_TAGS = ("int", "float", "bool", "null", "timestamp", "merge")
 """They say that a scalar is not text, even in quotes. Its field still decides what it is."""
 _TAGS = ("", "str", "seq", "map", "set", *_TYPING_TAGS)
 _CORE_TAG = "tag:yaml.org,2002:"
+
+
+class Elsewhere(str):
+    """A line of another file, as `plot.yaml:2`."""
+
+    __slots__ = ()
 
 
 class LinedDict(dict[Any, Any]):

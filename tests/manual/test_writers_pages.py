@@ -9,7 +9,7 @@ from mysteries import PLANTED
 from support import doc
 
 from evenfall.scenarios.cli import dispatch
-from evenfall.scenarios.loading.load import bundled_names
+from evenfall.scenarios.loading.joining import bundled_names
 
 COMMANDS = doc("commands.md")
 

@@ -17,7 +17,7 @@ from evenfall.runtime.server.json_schema import scenario_schema
 from evenfall.runtime.server.openapi import openapi
 from evenfall.scenarios.batch.pytest_plugin import pytest_addoption
 from evenfall.scenarios.cli.dispatch import COMMANDS, app_of
-from evenfall.scenarios.loading.load import bundled_names
+from evenfall.scenarios.loading.joining import bundled_names
 
 PINNED = Path(__file__).with_name("surface.txt")
 

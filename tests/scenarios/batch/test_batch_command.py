@@ -11,8 +11,8 @@ from tales import HOOKED, RUMOUR, by_seed, write
 import evenfall
 from evenfall.scenarios.batch.sweeps import as_data, as_typed, read_sweeps, replay_command
 from evenfall.scenarios.loading.discover import scenarios_in
+from evenfall.scenarios.loading.joining import LIBRARY, bundled_names
 from evenfall.scenarios.loading.key_paths import read_pairs
-from evenfall.scenarios.loading.load import LIBRARY, bundled_names
 
 
 def test_every_bundled_story_passes():

@@ -7,7 +7,7 @@ import pytest
 from desk import story
 
 import evenfall
-from evenfall.scenarios.loading.load import bundled_names
+from evenfall.scenarios.loading.joining import bundled_names
 
 
 def files():

@@ -4,7 +4,7 @@ import pytest
 from support import LONG
 
 import evenfall
-from evenfall.scenarios.loading.load import bundled_names
+from evenfall.scenarios.loading.joining import bundled_names
 
 STORIES = ["cafe", "harbour-watch", "hollow-pines", "manor", "river-crossing"]
 

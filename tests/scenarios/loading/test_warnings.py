@@ -3,8 +3,8 @@ import yaml
 from desk import story
 
 import evenfall
+from evenfall.scenarios.loading.joining import bundled_names
 from evenfall.scenarios.loading.lint import warnings_of
-from evenfall.scenarios.loading.load import bundled_names
 
 TYPOS = """
 timescale: hour

@@ -1,0 +1,1 @@
+"""Playing a story as one of its characters, at a terminal."""
