@@ -1,6 +1,6 @@
 """What a telling, the author's word, forgetting and a change of trust do to grounds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -9,15 +9,14 @@ from msgspec.structs import replace
 from ..rules.holds import known_near, within_reach
 from ..rules.learn import NewHolding, hear, receive
 from ..state.claims import Claim
-from ..state.grounds import GroundRecord, GroundsRecord, LastWord
+from ..state.grounds import GroundRecord, LastWord
 from ..state.holding_records import LiveHolding, Source, TellingDismissed
 from ..state.mind import Mind
 from ..state.mind_editor import MindEditor
 from ..state.stage import Stage
 from ..values.prose import Prose
-from .knower import Knower
-from .scales import Case, Scales, is_firsthand
-from .support import TINY, heaviest_by_origin, scaled, support_of
+from .scales import Case, Scales, adds_up, is_firsthand
+from .support import TINY, drawn_by, heaviest_by_origin, scaled, support_of
 
 
 class Offer(Struct, frozen=True, gc=False):
@@ -53,32 +52,25 @@ def passed_on(stage: Stage, speaker: str, mind: Mind, holding: LiveHolding) -> l
 
 def take_offer(editor: MindEditor, stage: Stage, offer: Offer, trust: float | None) -> float | None:
     """Give the character's confidence, if it now believes. A thing is not trusted, and has None."""
-    me, claim, mind, definitions = offer.to, offer.claim, editor.mind, stage.definitions
-    weight = (
-        offer.confidence * (1.0 if trust is None else trust)
-        if offer.advice is None
-        else offer.advice
+    weight = offer.confidence * (1.0 if trust is None else trust)
+    weight = weight if offer.advice is None else offer.advice
+    if adds_up(stage):
+        return _add_up(editor, stage, offer, _grounds_given(offer, trust, weight))
+    if not _knows_firsthand(stage, editor.mind, offer):
+        return _follow_the_table(editor, stage, offer, weight)
+    if held := within_reach(stage, editor.mind, offer.claim):
+        return held.confidence
+    _dismiss(editor, stage, offer, weight)
+    return None
+
+
+def _knows_firsthand(stage: Stage, mind: Mind, offer: Offer) -> bool:
+    """Whether the offer would talk the character into or out of something firsthand."""
+    claim = offer.claim
+    others = (it.record.claim for it in mind.near(claim)) if claim.head else ()
+    return is_firsthand(stage, offer.to, claim) or any(
+        is_firsthand(stage, offer.to, it) and it.conflicts(claim) for it in others
     )
-    if is_firsthand(stage, me, claim):
-        if held := within_reach(stage, mind, claim):
-            return held.confidence
-        _dismiss(editor, stage, offer, weight)
-        return None
-    if definitions and definitions.weighing == "evidence":
-        return _add_up(editor, stage, me, offer, trust, weight)
-    if claim.head and any(
-        is_firsthand(stage, me, it.record.claim) and it.record.claim.conflicts(claim)
-        for it in mind.near(claim)
-    ):
-        _dismiss(editor, stage, offer, weight)
-        return None
-    scales = Scales(me, editor.view(), stage) if definitions and mind.grounds else None
-    confidence = hear(editor, stage, claim, weight, offer.salience, offer.cause, offer.wording)
-    if scales and confidence is not None and editor.mind.holding(claim):
-        _note_the_table(
-            editor, scales.case(claim), _ground(offer, offer.origin, weight), confidence
-        )
-    return confidence
 
 
 def _dismiss(editor: MindEditor, stage: Stage, offer: Offer, weight: float) -> None:
@@ -100,41 +92,35 @@ def _ground(offer: Offer, origin: str, weight: float, **details: Any) -> GroundR
     )
 
 
-def _note_the_table(editor: MindEditor, case: Case, told: GroundRecord, confidence: float) -> None:
-    """Under `strongest`, the telling has won. Of its rivals, only a conclusion may come back."""
-    for rival in case.rivals:
-        if rival.saved:
-            editor.make(
-                GroundsRecord(rival.claim, tuple(it for it in rival.grounds if it.is_of_a_rule))
-            )
-    if case.saved:
-        drawn = [it for it in case.grounds if it.is_of_a_rule]
-        others = [*(it for it in case.grounds if not it.is_of_a_rule), told]
-        editor.make(
-            GroundsRecord(case.claim, (*drawn, max(others, key=lambda it: it.weight)), confidence)
-        )
-
-
-def _add_up(
-    editor: MindEditor, stage: Stage, me: str, offer: Offer, trust: float | None, weight: float
+def _follow_the_table(
+    editor: MindEditor, stage: Stage, offer: Offer, weight: float
 ) -> float | None:
-    speaker, scales = offer.cause.speaker, Scales(me, editor.mind, stage)
-    case = scales.case(offer.claim)
-    if offer.advice is not None or not offer.grounds:
-        full = (
-            None
-            if trust is None
-            else offer.confidence
-            if offer.advice is None
-            else weight / trust
-            if trust
-            else None
-        )
-        given = [
-            _ground(offer, offer.origin, weight, began_with=(offer.origin,), at_full_trust=full)
-        ]
-    else:
-        given = [
+    """Under `strongest`. Of the rivals that a telling beats, only a conclusion may come back."""
+    case = Scales(offer.to, editor.mind, stage).case(offer.claim) if editor.mind.grounds else None
+    confidence = hear(
+        editor, stage, offer.claim, weight, offer.salience, offer.cause, offer.wording
+    )
+    if case and any(it.saved for it in case.weighed_with) and editor.mind.holding(offer.claim):
+        for rival in () if case.holding else case.rivals:
+            rival.grounds, rival.confidence = list(filter(drawn_by, rival.grounds)), None
+        undrawn = [it for it in case.grounds if not drawn_by(it)]
+        told = _ground(offer, offer.origin, weight, began_with=(offer.origin,))
+        heaviest = max(*undrawn, told, key=lambda it: it.weight) if undrawn else told
+        case.grounds, case.confidence = [*filter(drawn_by, case.grounds), heaviest], confidence
+        _save(editor, (it for it in case.weighed_with if it.saved or it is case))
+    return confidence
+
+
+def _save(editor: MindEditor, cases: Iterable[Case]) -> None:
+    for case in cases:
+        if (record := case.record) != case.saved:
+            editor.make(record)
+
+
+def _grounds_given(offer: Offer, trust: float | None, weight: float) -> list[GroundRecord]:
+    """One for each of the speaker's origins, but for what began with the hearer."""
+    if offer.grounds and offer.advice is None:
+        return [
             _ground(
                 offer,
                 it.origin,
@@ -144,55 +130,80 @@ def _add_up(
                 at_full_trust=it.weight,
             )
             for it in offer.grounds
-            if me not in it.began_with
+            if offer.to not in it.began_with
         ]
-    for rival in case.rivals if speaker else ():
-        if len(
-            kept := [it for it in rival.grounds if it.source.speaker != speaker or it.origin == me]
-        ) < len(rival.grounds):
-            rival.grounds, rival.ending = kept, "replaced"
-    earlier = {
-        (it.source.speaker, it.is_of_a_rule, it.origin): at
-        for at, it in enumerate(case.grounds)
-        if it.source.how == offer.cause.how
-    }
-    for ground in given:
-        at = earlier.get((speaker, ground.is_of_a_rule, ground.origin))
-        if at is None:
-            case.grounds.append(ground)
-        elif (ground.at_full_trust or ground.weight) > (
-            case.grounds[at].at_full_trust or case.grounds[at].weight
-        ) + TINY:
-            case.grounds[at] = replace(ground, source=case.grounds[at].source)
-    case.cause = offer.cause
+    full = None if trust is None else offer.confidence
+    if offer.advice is not None:
+        full = weight / trust if trust else None
+    return [_ground(offer, offer.origin, weight, began_with=(offer.origin,), at_full_trust=full)]
+
+
+def _add_up(
+    editor: MindEditor, stage: Stage, offer: Offer, given: Sequence[GroundRecord]
+) -> float | None:
+    """Under `evidence`."""
+    scales = Scales(offer.to, editor.mind, stage)
+    case, firsthand = scales.case(offer.claim), is_firsthand(stage, offer.to, offer.claim)
+    if offer.cause.speaker:
+        _recant(case, offer.cause.speaker, offer.to)
+    if not firsthand:
+        _add_grounds(case, given)
+        case.cause = offer.cause
     scales.weigh(case)
     scales.write(editor)
-    if case.confidence is not None:
+    if case.confidence is not None and not firsthand:
         return case.confidence
-    if (
-        public := within_reach(stage, editor.mind, offer.claim)
-    ) and public.record.claim == offer.claim:
-        return public.confidence
+    held = within_reach(stage, editor.mind, offer.claim)
+    if held and (firsthand or held.record.claim == offer.claim):
+        return held.confidence
     _dismiss(editor, stage, offer, support_of(given, True))
     return None
 
 
+def _recant(case: Case, speaker: str, hearer: str) -> None:
+    """End what a speaker gave for the claim's rivals. What the author says it gave remains."""
+    for rival in case.rivals:
+        kept = [it for it in rival.grounds if it.source.speaker != speaker or it.origin == hearer]
+        if len(kept) < len(rival.grounds):
+            rival.grounds, rival.ending = kept, "replaced"
+
+
+def _add_grounds(case: Case, given: Sequence[GroundRecord]) -> None:
+    """A speaker who repeats itself leaves one ground for each origin: the heavier."""
+
+    def way(it: GroundRecord) -> tuple[object, ...]:
+        return it.source.how, it.source.speaker, it.is_of_a_rule, it.origin
+
+    def full(it: GroundRecord) -> float:
+        return it.at_full_trust or it.weight
+
+    grounds = case.grounds
+    places = {way(it): at for at, it in enumerate(grounds)}
+    for ground in given:
+        if (at := places.get(way(ground))) is None:
+            grounds.append(ground)
+        elif full(ground) > full(grounds[at]) + TINY:
+            grounds[at] = replace(ground, source=grounds[at].source)
+
+
+def clear_all_grounds(editor: MindEditor, stage: Stage, claims: Iterable[Claim]) -> None:
+    """The author has spoken on some claims, or they are forgotten. Their grounds go, and their
+    rivals'. Others on their topics are saved as they have faded, to be weighed again."""
+    if editor.mind.grounds:
+        scales = Scales("", editor.mind, stage)
+        for case in map(scales.case, claims):
+            for it in (case, *case.rivals):
+                it.grounds, it.confidence = [], None
+        _save(editor, (it for it in scales.cases.values() if it.saved))
+
+
 def clear_grounds(editor: MindEditor, stage: Stage, claim: Claim) -> None:
-    """The author has spoken on a claim, or it is forgotten. Its grounds go, and its rivals'."""
-    grounds = editor.mind.grounds
-    near = [it.claim for key in claim.near if (it := grounds.get(key))]
-    if len(claim.keys) > 1:
-        near += sorted(
-            Knower("", editor.mind, stage).own_claims(claim.terms[1]), key=lambda it: it.text
-        )
-    for other in dict.fromkeys(near):
-        if other.text in grounds and (other == claim or other.conflicts(claim)):
-            editor.make(GroundsRecord(other))
+    clear_all_grounds(editor, stage, [claim])
 
 
 def take_the_authors_word(editor: MindEditor, stage: Stage, given: Sequence[NewHolding]) -> None:
-    for new in given if editor.mind.grounds else ():
-        clear_grounds(editor, stage, new.claim)
+    if stage.definitions:
+        clear_all_grounds(editor, stage, (it.claim for it in given))
     receive(editor, stage, given)
 
 

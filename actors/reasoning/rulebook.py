@@ -1,7 +1,7 @@
 """A character's rules, compiled: which claims wake each, and in what order they run."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -9,7 +9,8 @@ from typing import NamedTuple
 from ..state.claims import Claim
 from ..state.definitions import ClauseRecord, PatternRecord, RuleRecord
 from ..state.stage import Stage
-from .patterns import ME, Binding
+from ..values.errors import quoted
+from .patterns import ME, Binding, match
 from .query import Query, query_of, variables_of
 from .who import had_by
 
@@ -19,6 +20,7 @@ class Rule:
 
     def __init__(self, record: RuleRecord) -> None:
         self.record, self.id, self.then = record, record.id, record.then
+        self.named = f"the rule {quoted(record.id)}"
         self.query: Query = query_of(record.if_, record.unless)
         clauses = (*record.if_, *record.unless)
         self.names_me = ME in set(record.then.variables).union(*map(variables_of, clauses))
@@ -26,6 +28,12 @@ class Rule:
 
     def start(self, me: str) -> Binding:
         return {ME: me} if self.names_me else {}
+
+    def seed(self, pattern: PatternRecord, claim: Claim, me: str) -> Binding | None:
+        """What is bound in every proof in which a claim bears on one of its patterns."""
+        found = match(pattern, claim, self.start(me), loosely=True)
+        firm = self.query.firm
+        return found and {name: it for name, it in found.items() if name in firm or name == ME}
 
 
 class Watch(NamedTuple):
@@ -43,34 +51,55 @@ def family_of(core: PatternRecord | Claim) -> str | None:
     )
 
 
+def _may_bear_on(given: PatternRecord, wanted: PatternRecord) -> bool:
+    """Whether two patterns could match claims that are weighed together."""
+    if given.is_variable or wanted.is_variable:
+        return True
+
+    def agree(first: str | None, second: str | None) -> bool:
+        return first == second or first in given.variables or second in wanted.variables
+
+    if given.predicate != wanted.predicate or not agree(given.subject, wanted.subject):
+        return False
+    if given.inner and wanted.inner:
+        return _may_bear_on(given.inner, wanted.inner)
+    return given.single or agree(given.object, wanted.object)
+
+
+def _upstream(rule: Rule, feeders: Mapping[Rule, set[Rule]]) -> set[Rule]:
+    found, waiting = set[Rule](), [rule]
+    while waiting:
+        new = feeders[waiting.pop()] - found
+        found |= new
+        waiting += new
+    return found
+
+
 class Rulebook:
     def __init__(self, records: Sequence[RuleRecord]) -> None:
         self.rules = {it.id: Rule(it) for it in records}
         self._watches: dict[str | None, list[Watch]] = defaultdict(list)
         self._concluders: dict[str | None, list[Rule]] = defaultdict(list)
         for rule in self.rules.values():
-            self._concluders[family_of(rule.then.core)].append(rule)
-            for is_block, clauses in enumerate((rule.record.if_, rule.record.unless)):
-                for clause in clauses:
-                    if clause.pattern:
-                        self._watches[family_of(clause.pattern.core)].append(
-                            Watch(rule, clause, bool(is_block))
-                        )
-        for rule in self.rules.values():
-            upstream = self._upstream(rule)
+            self._file(rule)
+        feeders = {it: self._feeding(it) for it in self.rules.values()}
+        for rule in feeders:
+            upstream = _upstream(rule, feeders)
             rule.rank, rule.is_circular = len(upstream | {rule}), rule in upstream
-        self.has_circles = any(it.is_circular for it in self.rules.values())
+        self.has_circles = any(it.is_circular for it in feeders)
 
-    def _upstream(self, rule: Rule) -> set[Rule]:
-        found, waiting = set[Rule](), [rule]
-        while waiting:
-            record = waiting.pop().record
-            for clause in (*record.if_, *record.unless):
-                if clause.kind == "holds" and clause.pattern:
-                    new = set(self.concluding(clause.pattern)) - found
-                    found |= new
-                    waiting += new
-        return found
+    def _file(self, rule: Rule) -> None:
+        self._concluders[family_of(rule.then.core)].append(rule)
+        for is_block, clauses in ((False, rule.record.if_), (True, rule.record.unless)):
+            for clause in clauses:
+                if clause.pattern:
+                    watch = Watch(rule, clause, is_block)
+                    self._watches[family_of(clause.pattern.core)].append(watch)
+
+    def _feeding(self, rule: Rule) -> set[Rule]:
+        clauses = (*rule.record.if_, *rule.record.unless)
+        read = [it.pattern for it in clauses if it.pattern and it.kind == "holds"]
+        return {it for like in read for it in self.concluding(like) if _may_bear_on(it.then, like)}
 
     def concluding(self, like: PatternRecord | Claim) -> Iterator[Rule]:
         """At least those whose conclusion could bear on it."""

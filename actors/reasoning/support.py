@@ -11,6 +11,12 @@ TINY = 1e-9
 """A change smaller than this is none."""
 
 
+def drawn_by(ground: GroundRecord) -> str | None:
+    """The rule by which the character itself drew it. A conclusion that the author has adjusted
+    still names the rule as its source, but stands on the author's word."""
+    return ground.source.rule if ground.is_of_a_rule else None
+
+
 def heaviest_by_origin(grounds: Iterable[GroundRecord]) -> list[GroundRecord]:
     best: dict[tuple[bool, str], GroundRecord] = {}
     for it in grounds:
@@ -37,9 +43,11 @@ def confidence_of(support: float, rival: float) -> float:
     return 0.5 if support * rival >= 1 else support * (1 - rival) / (1 - support * rival)
 
 
-def scale_for(confidence: Callable[[float], float], wanted: float, guess: float) -> float:
+def scale_for(
+    confidence: Callable[[float], float], wanted: float, guess: float, most: float
+) -> float:
     """The factor on all weights at which they come to a confidence that fading has left."""
-    low, high = 0.0, max(1.0, 4 * guess)
+    low, high = 0.0, most
     if abs(confidence(guess) - wanted) <= 1e-15:
         return guess
     for _ in range(48):
@@ -60,10 +68,6 @@ def at_most_the_limit(grounds: list[GroundRecord]) -> list[GroundRecord]:
     if len(grounds) <= limits.GROUNDS:
         return grounds
     counted = set(map(id, heaviest_by_origin(grounds)))
-    kept = set(
-        map(
-            id,
-            sorted(grounds, key=lambda it: (id(it) not in counted, -it.weight))[: limits.GROUNDS],
-        )
-    )
+    ranked = sorted(grounds, key=lambda it: (id(it) not in counted, -it.weight))
+    kept = set(map(id, ranked[: limits.GROUNDS]))
     return [it for it in grounds if id(it) in kept]
