@@ -11,6 +11,7 @@ NAMES = [
     "curves",
     "quiet",
     "tellings",
+    "reasoning",
     "reads",
     "relevance",
     "scale",
