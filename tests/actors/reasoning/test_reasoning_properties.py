@@ -59,7 +59,7 @@ def random_atom(draws, predicates, terms):
 
 def random_rule(draws, has_circles):
     at = draws.randrange(len(DRAWN))
-    below = GIVEN + DRAWN[: at - at % 2]
+    below = GIVEN * 2 + DRAWN[: at - at % 2]
     readable = below + DRAWN[at - at % 2 :][: 2 if has_circles else at % 2] * 3
     terms = ["$x", "$y"] * 4 + ["$z", "$z", "$me", "jem"]
     if_ = [random_atom(draws, readable, terms) for _ in range(draws.choice([1, 1, 2, 2, 3]))]
@@ -68,9 +68,24 @@ def random_rule(draws, has_circles):
     bound = sorted({"$me"}.union(*(it.variables for it in firm)))
     if_ = [it for it in if_ if it.variables <= set(bound)]
     known = [*bound * 3, "jem"] if len(bound) == 1 else [*bound[1:] * 5, "$me", "jem"]
-    unless = [random_atom(draws, below, [*known, "$u"]) for _ in range(draws.choice([0, 0, 1, 2]))]
+    unless = [random_atom(draws, below, [*known, "$u"]) for _ in range(draws.choice([0, 1, 1, 2]))]
     unless = [it for it in unless if it.positive or it.predicate != "at" or "$u" not in it.terms]
     return RandomRule(if_, unless, random_atom(draws, [DRAWN[at]], known), draws.choice([0, 0, 1]))
+
+
+def random_rules(draws, has_circles):
+    """Chance alone seldom makes a rule with several proofs, or a circle that anything enters."""
+    xy, yx, yz, xz = (("$x", "$y"), ("$y", "$x"), ("$y", "$z"), ("$x", "$z"))
+    sure = [
+        RandomRule([Atom("g1", xy)], [Atom("g2", ("$y",))], Atom("d1", xy), 0),
+        RandomRule([Atom("g1", xy)], [], Atom("d3", ("$x",)), 0),
+    ]
+    circles = [
+        RandomRule([Atom("d1", xy)], [], Atom("d1", yx), 0),
+        RandomRule([Atom("d1", xy), Atom("d1", yz)], [], Atom("d1", xz), draws.randrange(2)),
+    ]
+    drawn = [random_rule(draws, has_circles) for _ in range(8)]
+    return [*sure, *draws.sample(circles, draws.choice([1, 2]) * has_circles), *drawn]
 
 
 def as_logic(number, rule):
@@ -132,7 +147,7 @@ def conclusions(held):
 @pytest.mark.parametrize("seed", seeds(12, 600))
 async def test_conclusions_are_those_that_clingo_finds_after_each_write(seed, weighing):
     draws = random.Random(seed)
-    rules, given = [random_rule(draws, has_circles=True) for _ in range(12)], {}
+    rules, given = random_rules(draws, has_circles=True), {}
     async with village(*map(str, rules), weighing=weighing, predicates=PREDICATES) as world:
         for _ in range(20):
             if given and draws.random() < 0.25:
@@ -140,8 +155,8 @@ async def test_conclusions_are_those_that_clingo_finds_after_each_write(seed, we
                 await world.forget("pike", str(atom), status="retracted")
             else:
                 batch = {}
-                for _ in range(draws.choice([1, 1, 4])):
-                    atom = random_atom(draws, GIVEN, NAMES)
+                for _ in range(draws.choice([1, 2, 5])):
+                    atom = random_atom(draws, [*GIVEN, "g1"], ["pike", "ann", "jem"])
                     if not any(conflict(atom, it) for it in batch):
                         batch[atom] = draws.randrange(4)
                 given = {a: n for a, n in given.items() if not any(conflict(a, it) for it in batch)}
@@ -186,11 +201,11 @@ async def test_following_each_write_gives_what_working_it_out_from_nothing_does(
     there what a claim may lend to its own grounds depends on which was drawn first."""
     draws = random.Random(seed)
     if weighing == "evidence" or seed % 2:
-        rules = [with_rivals(draws, random_rule(draws, has_circles=False)) for _ in range(12)]
+        rules = [with_rivals(draws, it) for it in random_rules(draws, has_circles=False)]
     else:
-        rules = [str(random_rule(draws, has_circles=True)) for _ in range(12)]
+        rules = map(str, random_rules(draws, has_circles=True))
     rules = [f"{it.replace('$me', 'pike')}, who: [pike, fresh]" for it in rules]
-    claims = [str(random_atom(draws, GIVEN, NAMES[:3])) for _ in range(24)]
+    claims = [str(random_atom(draws, [*GIVEN, "g1", "g1"], NAMES[:3])) for _ in range(24)]
     keys = {"weighing": weighing, "predicates": PREDICATES, "characters": {"fresh": {"count": 6}}}
     async with village(*rules, **keys) as world:
         for fresh in (f"fresh-{n}" for n in range(1, 7)):
@@ -259,7 +274,7 @@ async def test_an_echo_never_raises_confidence(seed):
 async def test_conclusions_do_not_depend_on_what_a_mind_never_learned(seed, weighing):
     async def pikes_view(elsewhere):
         draws = random.Random(seed)
-        rules = [str(random_rule(draws, has_circles=True)) for _ in range(10)]
+        rules = list(map(str, random_rules(draws, has_circles=True)))
         rules.append("if: [{heard: $c, from: $x}, not $c], then: $x liar")
         claims = [str(random_atom(draws, GIVEN, NAMES)) for _ in range(20)]
         keys = {"predicates": PREDICATES, "forgetting": {"curve": "exponential", "half_life": 3}}
