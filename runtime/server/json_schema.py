@@ -241,10 +241,10 @@ class Inputs(_Schemas):
             schema = _about(cls) | self.fields_of(cls)
             required = [it for it in schema.get("required", ()) if it not in ACTOR_KEYS]
             if cls is CommitRequest:
-                schema["properties"]["holdings"] = {
-                    "type": "array",
-                    "items": loosened(HoldingEntry),
-                }
+                holdings = {"type": "array", "items": loosened(HoldingEntry)}
+                schema["properties"]["holdings"] = _described(
+                    attrs.fields(CommitRequest).holdings, holdings
+                )
             return _or_null(schema | {"required": required})
 
         return (

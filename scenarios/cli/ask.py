@@ -43,7 +43,7 @@ def ask(db: Path, operation: str = "", /, *pairs: str, json: bool = False) -> No
         raise InvalidError(f"{error}\nUsage: {_usage(read)}") from None
     with read_world(db) as world:
         result = read.answer(moment_of(world), request)
-    if json or isinstance(result, dict):
+    if json or not attrs.has(type(result)):  # A schema is JSON for people too.
         print_json(result)
         return
     with Sheet() as sheet:

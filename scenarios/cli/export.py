@@ -51,8 +51,7 @@ def _write_jsonl(table: Table, scope: Scope, sink: _Sink) -> None:
 
 def export(
     db: Path,
-    table: Literal["holdings", "events", "memories", "relationships", "grounds", "actions", "arcs"]
-    | None = None,
+    table: _Name | None = None,
     /,
     *,
     out: Path | None = None,

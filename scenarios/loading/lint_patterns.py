@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ...actors.definition.behaviours import Gossip, Talk
 from ...actors.definition.scenario import Scenario
 from ...actors.operations.holdings_write import WitnessRequest
+from ...actors.operations.talking.say import SayRequest
 from ...actors.operations.tell import TellRequest
 from ...actors.reasoning.pattern_text import Reader, pattern_of
 from ...actors.reasoning.patterns import may_meet
@@ -46,6 +47,7 @@ def _stated(story: Scenario, stage: Stage) -> Iterator[Supply]:
         given += [it.claim for it in getattr(write, "holdings", ())]
         given += [write.claim] if isinstance(write, TellRequest) else []
         given += write.claims if isinstance(write, WitnessRequest) else []
+        given += [it.claim for it in write.claims] if isinstance(write, SayRequest) else []
         for claim in filter(None, given):
             with suppress(EvenfallError):  # A beat may be one that the world will refuse.
                 pattern = (

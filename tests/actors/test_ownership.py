@@ -8,6 +8,7 @@ import msgspec
 import pytest
 import rpds
 import trio
+from mysteries import PLANTED
 from saves import WRITES
 from trials import MILL
 
@@ -43,6 +44,9 @@ async def play_everything():
                     await getattr(world, name)(**params)
                 except evenfall.EvenfallError:
                     continue
+    reacts = {"actions.2.upon": {"learns": "chalice stolen-by $x"}}
+    async with evenfall.open_world(evenfall.load_scenario(PLANTED, settings=reacts)) as world:
+        await world.advance(4)
 
 
 def reachable(root):

@@ -176,7 +176,7 @@ def test_every_key_of_a_scenario_is_on_its_page():
         cast.ConnectionEntry,
         cast.PredicateEntry,
     )
-    shapes = [evenfall.Scenario, cast.Trigger, Curve, *entries]
+    shapes = [evenfall.Scenario, cast.Trigger, Curve, cast.ThingEntry, *entries]
     shapes += [*BEHAVIOURS.values(), *Condition.TYPES.values()]
     keys = {key for shape in shapes for key, _, _ in input_fields(shape)}
     named = set(re.findall(r"`(\w+)[`:]", text_of("scenarios")))

@@ -9,12 +9,14 @@ from contextlib import contextmanager
 
 import pytest
 import yaml
+from mysteries import PLANTED
 from saves import REQUESTS
 from trials import MILL, plain, seeds
 
 import evenfall
 from evenfall.actors.operations.table import OPERATIONS
 from evenfall.actors.values.convert import input_fields
+from evenfall.scenarios.loading.lint import warnings_of
 
 WORDS = [
     "not", "thinks", "zoé", "zoe\u0301", "bram", "Bram", "hand-1", "guild", "guest", "key", "sack",
@@ -122,6 +124,17 @@ def test_a_scenario_with_odd_values_plays_or_is_refused(seed):
     for _ in range(60):
         data = mutated(story, rng)
         with typed(data), evenfall.run(data, ticks=4) as result:
+            assert plain(result.snapshot())
+
+
+@pytest.mark.parametrize("seed", seeds(2, 100))
+def test_motives_with_odd_values_are_checked_and_played_or_refused(seed):
+    rng, story = random.Random(seed), yaml.safe_load(PLANTED.read_bytes())
+    for _ in range(100):
+        key = rng.choice(["goals", "actions", "actions", "arcs", "casting", "things"])
+        data = story | mutated({key: story[key]}, rng)
+        with typed(data), evenfall.run(loaded := evenfall.load_scenario(data)) as result:
+            assert all("warning" in it for it in warnings_of(loaded))
             assert plain(result.snapshot())
 
 

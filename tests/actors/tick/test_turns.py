@@ -48,6 +48,7 @@ async def test_me_has_exactly_these_names():
         *("id", "tick", "params", "rng", "here", "state"),
         *("holds", "holdings", "believes", "recall", "hydrate", "context", "prompt"),
         *("relationships", "character"),
+        *("goals", "options", "question", "act", "carry", "examine", "say", "claim_schema"),
         *("tell", "move", "emit", "relate", "feel", "adjust", "forget", "capture", "infer"),
         *("memory_commit", "memory_evolve", "memory_forget"),
     }

@@ -30,6 +30,7 @@ MILL = {
     "things": ["flour"],
     "predicates": {"in": {"cardinality": "one"}, "weighs": {"object": "value"}},
     "facts": [{"id": "cache", "claim": "flour in loft", "known_by": ["wren"]}],
+    "actions": [{"id": "nod", "who": ["miller"], "weight": 0}],
     "script": [{"at": 900, "commit": {"facts": [{"id": "later", "claim": "flour weighs 9"}]}}],
 }
 on_both = pytest.mark.parametrize("process", [False, True], ids=["thread", "process"])
@@ -118,6 +119,7 @@ def test_a_game_may_pass_its_own_kinds_of_text_and_number(mill):
 
 def test_every_read_gives_what_the_same_story_gives_under_trio(mill):
     def play(world):
+        yield world.act("miller", "nod")
         yield world.tell("wren", "tobit", "cache")
         yield world.memory_commit("wren", "episodic", "Dust in the loft.", id="dust")
         yield world.advance(2)
@@ -125,7 +127,7 @@ def test_every_read_gives_what_the_same_story_gives_under_trio(mill):
 
     about = {"holder": "tobit", "character": "wren", "claim": "cache", "claims": ["later"]}
     about |= {"subject": "flour", "predicate": "in", "a": "wren", "b": "tobit", "memory": "dust"}
-    about |= {"candidates": [{"id": "one", "claim": "cache"}]}
+    about |= {"candidates": [{"id": "one", "claim": "cache"}], "event": "event.1"}
     asked = {
         name: [about[key] for key in takewhile(about.__contains__, it.positional)]
         for name, it in READS.items()

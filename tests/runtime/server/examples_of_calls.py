@@ -1,6 +1,6 @@
 """A call of every method, each of which succeeds when they are made in order."""
 
-from wiring import CLAIM, TELL, note
+from wiring import CLAIM, STORY, TELL, note
 
 _HELD = {"holder": "bo", "claim": CLAIM}
 _ADA, _MEMORY = {"character": "ada"}, {"memory": "flood"}
@@ -14,7 +14,24 @@ _CONDITIONS = [
     {"type": "not", "condition": {"type": "in_space", "entity": "bo", "space": "yard"}},
     {"type": "all", "conditions": [{"type": "phase", "phase": "dusk"}]},
 ]
+CALLED = STORY | {
+    "goals": [{"id": "hide", "avoid": "$x thinks key in well", "weight": 1, "text": "Hide it."}],
+    "actions": [
+        {
+            "id": "nod",
+            "who": ["ada"],
+            "if": [CLAIM, {"with": "$x"}],
+            "reasons": [{"weight": 1, "trait": "warmth"}],
+            "once": True,
+            "per": [],
+        },
+        {"id": "wink", "who": ["ada"], "if": [CLAIM], "weight": -2, "reasons": [{"weight": 1}]},
+    ],
+    "arcs": [{"id": "greeting", "steps": [{"event": "nod", "by": "$x"}]}],
+}
+"""The story in which the calls are made."""
 CALLS = [
+    ("act", {**_ADA, "action": "nod", "roles": {"x": "bo"}}),
     (
         "ensure",
         {
@@ -54,6 +71,10 @@ CALLS = [
     ),
     ("witness", {"claims": ["rope in loft"], "space": "yard", "depth": 2, "salience": 1}),
     ("tell", {**TELL, "confidence": 0.9, "attempt_id": "first"}),
+    ("question", {"asker": "bo", "of": "ada", "about": "rope in $x", "limit": 2}),
+    ("say", {"speaker": "ada", "to": "bo", "text": "It is in the well.", "claims": [CLAIM]}),
+    ("carry", {"character": "bo", "thing": "lamp"}),
+    ("examine", {**_ADA, "thing": "lamp"}),
     ("adjust", {**_HELD, "confidence": 0.6, "accessibility": "available", "pinned": True}),
     ("reveal", {"fact": "stash", "characters": ["cy"]}),
     ("hide", {"fact": "stash", "characters": ["cy"]}),
@@ -110,6 +131,11 @@ CALLS = [
     ("contradictions", {"holder": "ada"}),
     ("compare", {"a": "ada", "b": "bo"}),
     ("why", _HELD),
+    ("goals", _ADA),
+    ("claim_schema", _ADA),
+    ("options", _ADA),
+    ("why_action", {"event": "event.1"}),
+    ("arcs", {"id": "greeting"}),
     ("breaches", {"limit": 5}),
     ("events", {**_ADA, "limit": 20}),
     ("memory_list", _ADA),

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 from jsonschema import Draft7Validator, Draft202012Validator
-from mysteries import CHALICE, rule, village
+from mysteries import CHALICE, PLANTED, rule, village
 from wiring import hosted
 
 from evenfall.runtime.server.json_schema import scenario_schema
@@ -26,6 +26,27 @@ from evenfall.runtime.server.openapi import openapi
 )
 def test_the_schema_knows_the_clauses(clause, is_valid):
     story = village(rule("a", [clause], "jem late", unless=[clause]), weighing="evidence")
+    assert Draft7Validator(scenario_schema()).is_valid(story) == is_valid
+
+
+@pytest.mark.parametrize(
+    ("more", "is_valid"),
+    [
+        ({}, True),
+        ({"whim": 0, "casting": {"a": "jem"}, "behaviours": [{"talk": {"chance": 1}}]}, True),
+        ({"actions": [{"id": "a", "upon": {"heard": "$c", "from": "$x"}, "per": []}]}, True),
+        ({"actions": [{"id": "a", "if": [{"tick": {"min": 1}}, {"chance": 0.5}]}]}, True),
+        ({"actions": [{"id": "a", "do": [{"commit": {"holdings": [{"claim": "$c"}]}}]}]}, True),
+        ({"script": [{"at": 1, "if": {"type": "arc", "id": "a"}, "set_environment": {}}]}, True),
+        ({"actions": [{"id": "a", "upon": {"hears": "$c"}}]}, False),
+        ({"actions": [{"id": "a", "do": [{"tell": {"claim": "$c"}}]}]}, False),
+        ({"goals": [{"id": "a", "wants": "$c"}]}, False),
+        ({"arcs": [{"id": "a", "steps": [{"event": "a", "lie": True}]}]}, False),
+        ({"things": {"a": {"notice": 2}}}, False),
+    ],
+)
+def test_the_schema_knows_motives(more, is_valid):
+    story = yaml.safe_load(PLANTED.read_bytes()) | more
     assert Draft7Validator(scenario_schema()).is_valid(story) == is_valid
 
 

@@ -3,10 +3,10 @@ import random
 
 import pytest
 import yaml
-from examples_of_calls import CALLS
+from examples_of_calls import CALLED, CALLS
 from jsonschema import Draft7Validator, Draft202012Validator
 from support import ROOT
-from wiring import CLAIM, STORY, hosted
+from wiring import CLAIM, hosted
 
 import evenfall
 from evenfall.actors.definition.scenario import Scenario
@@ -85,7 +85,7 @@ def test_bundled_stories_fit_the_schema(path):
 
 
 def test_every_operation_can_be_written_in_a_scenario():
-    story = STORY | {
+    story = CALLED | {
         "script": [{"at": 1, name: it} for name, it in CALLS if name in BEAT_WRITES],
         "expect": [{name: it, "is": {}} for name, it in CALLS if name in READS],
     }
@@ -159,7 +159,7 @@ def test_the_description_and_the_converter_agree_on_each_request(method, params)
 
 async def test_real_results_notices_and_errors_fit_the_description():
     assert {name for name, _ in CALLS} == set(METHODS) >= set(OPERATIONS)
-    async with hosted() as host:
+    async with hosted(CALLED) as host:
         assert (await host.http.get("/v1/openapi.json")).json() == API
         listener = await host.socket()
         await listener.call("subscribe")
@@ -167,6 +167,8 @@ async def test_real_results_notices_and_errors_fit_the_description():
             result = await host.call(method, params)
             described = schema_of(post(method)["responses"]["200"])
             validator(described).validate(result)
+            if method == "claim_schema":  # Its result is a schema, with no fixed keys.
+                continue
             name = described["$ref"].rpartition("/")[2]
             assert set(result) == set(API["components"]["schemas"][name]["required"])
         refusal = await host.post("holds", {"holder": "nobody", "claim": CLAIM})

@@ -9,6 +9,7 @@ import pytest
 import evenfall
 from evenfall.actors.operations.table import READS
 
+UNWRAPPED = ("prompt", "hydrate", "claim_schema")
 QUESTIONS = {
     "status": ("", "phase solved"),
     "snapshot": ("max_events=2", "tilly Tilly persona"),
@@ -31,6 +32,10 @@ QUESTIONS = {
     "character": ("character=tilly at=0", "space kitchen"),
     "relationships": ("character=marsh", "pell 0.50 0.10"),
     "context": ("character=budge at=0", "who is here Tilly"),
+    "goals": ("character=budge", "budge has no goal now."),
+    "options": ("character=budge", "budge has no option now."),
+    "claim_schema": ("character=budge", "carried-by"),
+    "arcs": ("", "None."),
     "prompt": ("character=budge at=0", "Mrs Budge"),
 }
 
@@ -42,13 +47,14 @@ def manor(tmp_path_factory):
     return db
 
 
-@pytest.mark.parametrize("read", READS)
+@pytest.mark.parametrize("read", [it for it in READS if it != "why_action"])
 def test_every_read_has_an_answer_for_people(shell, manor, read):
+    """The manor has no actions. `test_shown_motives.py` asks why one was taken."""
     pairs, answer = QUESTIONS[read]
     shown = shell("ask", manor, read, *shlex.split(pairs))
     assert (shown.status, shown.err) == (0, "")
     assert answer in shown.prose
-    assert read in ("prompt", "hydrate") or max(map(len, shown.out.splitlines())) <= 80
+    assert read in UNWRAPPED or max(map(len, shown.out.splitlines())) <= 80
 
 
 def test_a_night_of_hollow_pines_is_read_back(shell):
