@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ...actors.definition.scenario import Scenario
 from ...actors.operations.choosing.question import QuestionRequest
 from ...actors.operations.declare import ThingEntry
+from ...actors.operations.talking.say import SayRequest
 from ...actors.reasoning.patterns import may_meet
 from ...actors.state.definitions import GoalRecord, PatternRecord, RuleRecord
 from ...actors.state.hooks import hook_of
@@ -15,6 +16,7 @@ from ...actors.tick.dry_run import later_writes, writes_in
 from ...actors.values.errors import KeyPath
 from ...actors.values.fields import RESERVED_EVENTS
 
+_LOGS: dict[type, str] = {QuestionRequest: "question", SayRequest: "say"}
 _HOOKS_THAT_WRITE = ("turn", "on_phase", "believe", "appraise")
 
 
@@ -52,7 +54,8 @@ def asks_questions(story: Scenario) -> bool:
 def event_types(story: Scenario) -> set[str]:
     events = (getattr(it, "event", None) or it for _, it in all_writes(story))
     found = {*RESERVED_EVENTS, "scene", *(getattr(it, "type", None) or "scene" for it in events)}
-    return found.union((it.id for it in story.actions), ["question"] * asks_questions(story))
+    found |= {_LOGS[type(it)] for _, it in all_writes(story) if type(it) in _LOGS}
+    return found | {it.id for it in story.actions}
 
 
 def negated(pattern: PatternRecord) -> PatternRecord:

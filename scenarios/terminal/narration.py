@@ -175,8 +175,8 @@ class _Narrator:
         """What became of a telling, by its event and its hearer."""
         self.steps: list[tuple[int, int]] = []
         """The tick and the step of each event."""
-        self.noticed: dict[tuple[str, str | None, int], int] = {}
-        """The place of a noticing, by character, thing and tick."""
+        self.noticed: dict[tuple[str, str, int, str | None], int] = {}
+        """The place of a noticing, by character, thing, tick and the action behind it."""
         self.unanswered: set[str] = set()
         self.breaches: dict[tuple[int, str, str], list[Claim]] = {}
         """The secrets given away, by tick, speaker and hearer."""
@@ -239,7 +239,7 @@ class _Narrator:
         for name in cast:
             for tick, step, it in noticings(self.world, name):
                 order = bisect_right(self.steps, (tick, step)) - 1
-                self.noticed.setdefault((name, it.thing, tick), order)
+                self.noticed.setdefault((name, it.thing, tick, it.deed), order)
                 if (name, it.thing, it.times) not in taken:
                     onlookers.setdefault((tick, order, it.thing), []).append(name)
         for (tick, order, thing), ids in onlookers.items():
@@ -248,7 +248,7 @@ class _Narrator:
 
     def _place(self, holder: str, source: Source) -> int:
         if source.thing:
-            return self.noticed.get((holder, source.thing, source.tick), _AFTERMATH)
+            return self.noticed.get((holder, source.thing, source.tick, source.event), _AFTERMATH)
         return self.places.get(source.event, _AFTERMATH)
 
     def worded(self, lines: Sequence[_Line]) -> Iterator[tuple[int, str, str]]:

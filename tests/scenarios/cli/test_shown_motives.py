@@ -52,6 +52,17 @@ arcs: [{id: never, steps: [{phase: end}]}]
     assert "never It did not happen." in prose
 
 
+def test_what_a_thing_shows_is_told_after_the_noticing_that_showed_it(shell):
+    text = """ticks: 1
+predicates: [has]
+things: {key: {space: yard, notice: 1, shows: [$carrier has key]}}
+actions: [{id: grab, who: [ann], if: [{sees: key}], do: [{carry: {thing: key}}]}]
+"""
+    prose = shell("run", story(YARD + text)).prose
+    said = ["ann and bo notice key.", "ann takes key.", "ann witnesses “ann has key”"]
+    assert sorted(said, key=prose.index) == said
+
+
 def test_in_a_long_story_a_common_action_does_not_hide_a_rare_one(shell):
     text = """ticks: 250
 actions: [{id: hum, text: $me hums.}, {id: die, who: [bo], if: [{tick: {min: 250}}], weight: 9}]

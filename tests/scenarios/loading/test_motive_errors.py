@@ -82,6 +82,8 @@ TALK = "behaviours: [{talk: {}}]\n"
         ("upon: {heard: $x late}", "true", OTHER % "{tell: {to: jem, claim: $me late}}"),
         ("upon: {event: other}", "logs the event 'other'", OTHER % ""),
         ("upon: {event: question}", "logs the", OTHER % "{question: {of: jem, about: jem}}"),
+        ("upon: {event: say}", "logs the", OTHER % "{say: {to: jem, text: Hm.}}"),
+        ("if: [$x late]", "true", OTHER % "{say: {to: jem, text: Hm., claims: [jem late]}}"),
         ("upon: {notices: $t}", "nobody can notice", "things: {a: {notice: 0.1}}"),
         ("if: [{phase: dusk}]", "the phase 'dusk'", OTHER % "{set_phase: {phase: dusk}}"),
         ("if: [{tick: {min: 11}}]", "Raise `ticks`", "ticks: 11"),
