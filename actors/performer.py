@@ -88,6 +88,9 @@ class Performer:
         self._skip(origin, name, call.operation.name, error)
 
     def _skip(self, origin: str, name: str, operation: str, error: EvenfallError) -> None:
+        actor = self.draft.stage.entities.get(name) if origin == "turn" else None
+        if actor and actor.retired:  # Another's action has just ended its part, and so its turn.
+            return
         self.draft.entry.noted.append(
             Skipped(
                 origin=origin, name=name, operation=operation, kind=error.kind, reason=str(error)
