@@ -238,22 +238,27 @@ class Words:
             first = premise.chain[0] if premise.chain else None
             if first and len(self._traced) < _TRACED and first not in self._traced:
                 self._traced.append(first)
-                said, who = self._quoted(premise.claim), self.name(first.holder)
-                if first.rule:
-                    basis = f" from {self.listed(first.premises)}" if first.premises else ""
-                    how = f"{who} worked out {said}{basis}, by the rule “{first.rule}”"
-                elif first.speaker == first.holder:  # A `told` clause.
-                    how = f"{who} said {said}"
-                elif first.how == "told" and first.speaker:
-                    lie = ", which was a lie" * first.lie
-                    how = f"{self.name(first.speaker)} told {who} {said}{lie}"
-                else:
-                    how = f"{who} {_WAYS[first.how].replace(' it', f' {said}')}"
-                    how += f" {self.noticing(first.thing, first.event)}" if first.thing else ""
-                yield f"On {self.unit} {first.tick}, {how}."
+                yield self.came_by(first)
                 yield from (
                     self.beneath(first.premises) if first.rule else self.origin(premise.chain, True)
                 )
+
+    def came_by(self, link: ChainLink, with_mover: bool = True) -> str:
+        said, who = self._quoted(link.claim), self.name(link.holder)
+        if link.rule:
+            basis = f" from {self.listed(link.premises)}" if link.premises else ""
+            how = f"{who} worked out {said}{basis}, by the rule “{link.rule}”"
+        elif link.speaker == link.holder:  # A `told` clause.
+            how = f"{who} said {said}"
+        elif link.how == "told" and link.speaker:
+            how = f"{self.name(link.speaker)} told {who} {said}{', which was a lie' * link.lie}"
+            if link.mutated_from:
+                how += f", misremembering {self._quoted(link.mutated_from)}"
+        else:
+            how = f"{who} {_WAYS[link.how].replace(' it', f' {said}')}"
+            if link.thing:
+                how += f" {self.noticing(link.thing, link.event if with_mover else None)}"
+        return f"On {self.unit} {link.tick}, {how}."
 
     def truth(self, claim: Claim, held: LiveHolding | None) -> Iterator[str]:
         """Canon on the question, and whether that makes the holder right or wrong."""

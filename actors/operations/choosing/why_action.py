@@ -1,11 +1,11 @@
 """Why a character took an action."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 from attrs import frozen
 
-from ...rules.chains import Premise, Tracer
+from ...rules.chains import ChainLink, Premise, Tracer
 from ...state.deeds import Deed
 from ...state.log import EventRecord
 from ...state.stage import Stage
@@ -15,6 +15,9 @@ from ...values.prose import on_one_line, unpacked
 from ..base import Read
 from ..why_text import Words
 from .options import Reason
+
+_STEPS = 30
+"""How many steps a text goes back through. `premises` has them all."""
 
 
 @frozen
@@ -75,21 +78,54 @@ def what_was_done(stage: Stage, event: EventRecord) -> str:
 def _sentences(
     words: Words, event: EventRecord, deed: Deed, premises: list[Premise]
 ) -> Iterator[str]:
-    world = words.world
-    yield f"On {words.unit} {event.tick}: {what_was_done(world.stage, event)}."
+    yield _dated(words, event)
     if deed.unmet:
         yield f"That was in vain, since it needed {words.said(deed.unmet)} to be so."
     if deed.reasons:
         reasons = "; ".join(f"{on_one_line(it.text)} ({it.weight:+.2g})" for it in deed.reasons)
         yield f"The reasons: {reasons}."
-    for cause in filter(None, map(world.log.event, deed.causes)):
-        if not cause.told:
-            yield f"Behind it, on {words.unit} {cause.tick}: {what_was_done(world.stage, cause)}."
-    for is_held, verb in ((True, "held"), (False, "had heard or said")):
-        if some := [
-            it
-            for it, record in zip(premises, deed.premises, strict=True)
-            if record.is_held == is_held
-        ]:
-            yield f"{words.who} {verb} {words.listed(some)}."
-    yield from words.beneath(premises)
+    if held := [it for it, record in zip(premises, deed.premises, strict=True) if record.is_held]:
+        yield f"{words.who} held {words.listed(held)}."
+    if before := _what_led_to(words, deed, premises):
+        yield "This is how it came about."
+        yield from before
+
+
+def _dated(words: Words, event: EventRecord) -> str:
+    done = what_was_done(words.world.stage, event)
+    stop = "" if done.rstrip("”’\"'").endswith((".", "!", "?")) else "."
+    return f"On {words.unit} {event.tick}: {done}{stop}"
+
+
+def _what_led_to(words: Words, deed: Deed, premises: list[Premise]) -> list[str]:
+    """Oldest first, and each after what it rests on."""
+    ticks: dict[str, int] = {}
+    seen: set[str] = set()
+
+    def is_new(text: str) -> bool:
+        if text in seen or len(seen) >= _STEPS:
+            return False
+        seen.add(text)
+        return True
+
+    def add_event(name: str | None) -> None:
+        event = words.world.log.event(name) if name else None
+        if event and not event.told and is_new(text := _dated(words, event)):
+            for cause in event.deed.causes if event.deed else ():
+                add_event(cause)
+            ticks[text] = event.tick
+
+    def add_chain(chain: Sequence[ChainLink]) -> None:
+        if not (chain and is_new(text := words.came_by(link := chain[0], with_mover=False))):
+            return
+        for each in (chain[1:], *(it.chain for it in link.premises)):
+            add_chain(each)
+        if link.how != "told" and link.event and (event := words.world.log.event(link.event)):
+            add_event(event.id if event.deed else event.cause)
+        ticks[text] = link.tick
+
+    for cause in deed.causes:
+        add_event(cause)
+    for premise in premises:
+        add_chain(premise.chain)
+    return sorted(ticks, key=ticks.__getitem__)
