@@ -3,7 +3,7 @@
 from support import ROOT
 
 PLANTED = ROOT / "docs/examples/planted.yaml"
-CHALICE = ROOT / "docs/examples/chalice.yaml"
+CHALICE = ROOT / "docs/examples/muddy-boots.yaml"
 
 
 def village(*rules, script=(), **more):

@@ -1,4 +1,4 @@
-name: The Chalice
+name: Muddy Boots
 timescale: day
 ticks: 5
 weighing: evidence
