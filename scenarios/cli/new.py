@@ -36,7 +36,8 @@ def new(
     path
         The file to write, such as inn.yaml. Nothing is ever overwritten.
     source
-        Copy a bundled story: hollow-pines, harbour-watch, cafe, river-crossing or manor.
+        Copy a bundled story: hollow-pines, harbour-watch, cafe, river-crossing, manor,
+        othello or chalice.
     json
         Print the names of the files as JSON.
     """

@@ -51,7 +51,8 @@ def run(
     Parameters
     ----------
     scenario
-        A file, or a bundled story: hollow-pines, harbour-watch, cafe, river-crossing or manor.
+        A file, or a bundled story: hollow-pines, harbour-watch, cafe, river-crossing, manor,
+        othello or chalice.
     ticks
         The tick to stop at, in place of the scenario's.
     seed

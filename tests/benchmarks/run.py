@@ -22,6 +22,7 @@ NAMES = [
     "startup",
     "frames",
     "seeds",
+    "stories",
     "batches",
 ]
 

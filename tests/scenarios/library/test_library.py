@@ -6,10 +6,10 @@ from support import LONG
 import evenfall
 from evenfall.scenarios.loading.joining import bundled_names
 
-STORIES = ["cafe", "harbour-watch", "hollow-pines", "manor", "river-crossing"]
+STORIES = ["cafe", "chalice", "harbour-watch", "hollow-pines", "manor", "othello", "river-crossing"]
 
 
-def test_five_stories_are_bundled():
+def test_seven_stories_are_bundled():
     assert bundled_names() == STORIES
 
 
