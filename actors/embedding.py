@@ -70,6 +70,7 @@ class Embedding:
             loading = threading.Thread(target=self._try_loading, daemon=True)
             loading.start()
             await trio.to_thread.run_sync(loading.join, _LOAD_S, abandon_on_cancel=True)
+        embedder.thread.start()
         self._registry.start(lambda: self._run(embedder), "embedding")
 
     def _try_loading(self) -> None:
@@ -80,7 +81,6 @@ class Embedding:
             self._embedder.fail(fault)
 
     async def _run(self, embedder: Embedder) -> None:
-        embedder.thread.start()
         try:
             while True:
                 await self._made.wait()

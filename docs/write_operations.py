@@ -26,7 +26,8 @@ SECTIONS = {
     "contradictions compare why breaches",
     "Events and feelings": "emit events session_start session_end capture relate relationships "
     "feel",
-    "Memories": "memory_commit memory_evolve memory_forget memory_list memory_audit recall hydrate",
+    "Memories": "memory_commit memory_evolve memory_forget consolidate memory_list "
+    "memory_audit recall hydrate embedding",
     "Motives, things and arcs": "goals question options act why_action carry examine arcs",
     "Conversation": "say claim_schema",
     "A character's view": "context prompt context_admit",

@@ -37,8 +37,9 @@ class _PacedReader(Reader):
 
 
 def fork_file(
-    source: Path, now: Bookmark, target: Path, at: object, pace: Pace = lambda: None
+    source: Reader, now: Bookmark, target: Path, at: object, pace: Pace = lambda: None
 ) -> None:
     """Through a connection of its own, so that the world's reads do not wait for the copy."""
-    with closing(_PacedReader(source, pace)) as reader:
+    with closing(_PacedReader(source.path, pace)) as reader:
+        reader.embedder = source.embedder
         fork_at(Moment.saved(reader, now.number, now.rewinds, Hooks()), at, target)

@@ -86,7 +86,7 @@ class World(Awaits, Reads, Writes):
     async def fork(self, db: PathLike, *, at: int | str | None = None) -> None:
         """Copy the history up to a moment into a new file."""
         now, target = self._engine.present(), checked_path("db", db)
-        await trio.to_thread.run_sync(fork_file, now.reader.path, now.mark, target, at)
+        await trio.to_thread.run_sync(fork_file, now.reader, now.mark, target, at)
 
     async def run_clock(self, rate: float) -> None:
         """Tick `rate` times a second until `pause_clock`; with `math.inf`, without pause.

@@ -149,7 +149,7 @@ def _new_id(draft: Draft, name: str | None) -> tuple[str, int]:
 
 
 def add_memory(
-    draft: Draft, character: str, memory: MemoryRecord, vector: Sequence[float] | None = None
+    draft: Draft, character: str, memory: MemoryRecord, vector: Sequence[float] | None
 ) -> Later[Memory]:
     draft.entry.owners[f"memory {memory.id}"] = character
     attach_vector(draft, memory, vector)

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from ..values.prose import Prose
 from .postings import Postings
-from .search_terms import query_terms
+from .search_terms import query_words
 
 K1 = 1.2
 B = 0.6
@@ -76,7 +76,7 @@ class Index:
         with self.lock:
             postings, words = (
                 self._catch_up(edit, documents, language),
-                query_terms(query, language),
+                query_words(query, language),
             )
             if left_out != self._weighed_without:
                 self._weighed_without, self._weights = left_out, {}

@@ -43,7 +43,7 @@ class Embedder:
 
     def __init__(self, model: str, owner: Owner, timeout_s: float, takes_queries: bool) -> None:
         self.model, self.arrivals, self.unsaved = model, 0, dict[bytes, bytes]()
-        self._owner, self._timeout_s, self._takes_queries = owner, timeout_s, takes_queries
+        self._owner, self.timeout_s, self._takes_queries = owner, timeout_s, takes_queries
         self._changed = threading.Condition()
         self._wanted: dict[str, Document] = {}
         self._failed: dict[str, Document] = {}
@@ -85,9 +85,9 @@ class Embedder:
 
     def of_query(self, text: str) -> bytes | None:
         """One that comes too late is kept for the next time that it is asked."""
-        if not self._takes_queries or self._is_stopped:
+        if not (text and self._takes_queries) or self._is_stopped:
             return None
-        key, limit = (query := Prose(text)).key, self._timeout_s
+        key, limit = (query := Prose(text)).key, self.timeout_s
         with self._changed:
             if not self._answers.get(key):
                 self._answers.pop(key, None)
@@ -156,7 +156,7 @@ class Embedder:
                 try:
                     (body,) = self._embedded([query.text])
                 finally:
-                    self._is_slow = time.monotonic() - began > self._timeout_s
+                    self._is_slow = time.monotonic() - began > self.timeout_s
         finally:
             with self._changed:
                 self._answers[query.key] = body
@@ -187,7 +187,7 @@ class Embedder:
         if self._size != len(bodies[0]):  # Those of another length are another model's.
             self._size = len(bodies[0])
             self.add((), review=True)
-        is_late = self._is_slow and time.monotonic() - began > self._timeout_s
+        is_late = self._is_slow and time.monotonic() - began > self.timeout_s
         if not (self._failed or is_late):
             self._error = None
         return bodies

@@ -139,7 +139,7 @@ def hybrid_scores(
 ) -> Iterator[tuple[str, float]]:
     """Highest first. Without meaning, a memory that no word comes near is not among them."""
     embedder, models = vectors.embedder, [model_of(vectors), *([CALLERS] if given else [])]
-    meant = given or (embedder.of_query(query) if embedder else None)
+    meant = (embedder.of_query("" if given else query) if embedder else None) or given
     with index.lock:
         by_words = index.scores(query, edit, documents, language, left_out)
         if not (index.chronicle and index.chronicle.follow(index.unchronicled, documents)):

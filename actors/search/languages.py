@@ -13,7 +13,7 @@ from ..values.errors import InvalidError, did_you_mean, quoted
 from ..values.fields import Tidy, fold
 
 ENGLISH = "english"
-_CODES = dict[str, str](
+_CODES: dict[str, str] = dict(
     re.findall(
         r"(\w+):(\w+)",
         """ar:arabic hy:armenian eu:basque ca:catalan cs:czech da:danish nl:dutch en:english
@@ -45,7 +45,8 @@ _ENDINGS = {"CYRILLIC": "[аеиоуыьюяіє]", "HEBREW": "ימ|ות|[היו
 
 
 def _language(text: str) -> str:
-    name, names = _CODES.get(fold(text), fold(text)), list(_CODES.values())
+    name: str = _CODES.get(fold(text), fold(text))
+    names = list(_CODES.values())
     if name not in names:
         repair = did_you_mean(text, names, f"The choices are {', '.join(names)}.")
         raise InvalidError(f"there is no stemmer for {quoted(text)}.{repair}")

@@ -15,12 +15,14 @@ class Embeds(Protocol):
     """A running world's embedder or `embed` hook. Any thread may ask."""
 
     model: str
+    timeout_s: float
     arrivals: int
     """It rises whenever a memory gets a vector."""
     unsaved: dict[bytes, bytes]
     """Vectors that are not yet in the file, by the key of their text."""
 
-    def of_query(self, text: str) -> bytes | None: ...
+    def of_query(self, text: str) -> bytes | None:
+        """Waits for no more than `timeout_s`. With no text, it only brings the rest up to date."""
 
     def pending(self) -> int: ...
 

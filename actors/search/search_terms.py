@@ -105,7 +105,11 @@ def terms_of(text: str, language: str = ENGLISH) -> list[str]:
     return [term_of(form.decode(), language) for form in words_of([text], language).split()]
 
 
-def query_terms(query: str, language: str = ENGLISH) -> list[tuple[str, ...]]:
+def query_terms(query: str, language: str = ENGLISH) -> list[str]:
+    return list(dict.fromkeys(term for terms in query_words(query, language) for term in terms))
+
+
+def query_words(query: str, language: str) -> list[tuple[str, ...]]:
     """For each word, the terms of which any will do.
 
     Words of grammar, and what is elided before an apostrophe, count only if there are no others.

@@ -139,6 +139,7 @@ def hook_of(hooks: Hooks, key: str) -> Callable[..., Any] | None:
 def rewrapped(hooks: Hooks, wrap: Callable[[str, Callable[..., Any]], Callable[..., Any]]) -> Hooks:
     """A copy, with each that may be async put through `wrap`."""
     copy = Hooks()
+    copy._model = hooks._model
     copy._functions = {
         key: wrap(key, it) if key in _MAY_WAIT else it for key, it in hooks._functions.items()
     }

@@ -3,6 +3,7 @@
 import contextlib
 import sqlite3
 import tempfile
+from itertools import chain
 from pathlib import Path
 
 from ..state.log import EVENT_BITS
@@ -10,6 +11,7 @@ from ..values.errors import ConflictError, StorageError
 from . import file_format
 from .codec import Decoder
 from .moments import Moment
+from .saved_vectors import unsaved_rows
 
 _MOMENT_OF = {
     "moments": ("number", 0),
@@ -68,11 +70,11 @@ def _copy(moment: Moment, copy: sqlite3.Connection) -> None:
     for key in sorted(keys):
         found = reader.rows("SELECT key, text FROM prose WHERE key = ?", key)
         copy.executemany("INSERT INTO prose VALUES (?, ?)", found)
-    for rows in reader.whole_table("vectors", "moment"):
-        kept = [
-            it[1:] for it in rows if it[2] in keys and (not it[0] or moment.lineage.includes(it[0]))
-        ]
-        copy.executemany("INSERT INTO vectors VALUES (?, ?, ?, ?, ?)", kept)
+    unsaved = [(0, *it) for it in unsaved_rows(reader)]
+    for rows in chain([unsaved], reader.whole_table("vectors", "moment")):
+        ours = (it for it in rows if not it[0] or moment.lineage.includes(it[0]))
+        kept = [it[1:] for it in ours if it[2] in keys]
+        copy.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?, ?, ?)", kept)
     if moment.mark.rewinds:
         number = moment.mark.number
         rewind = (moment.mark.rewinds, number, number)

@@ -24,7 +24,8 @@ class Notice:
     """Something that has happened. Which of the later fields are set depends on `kind`.
 
     What was skipped has an `origin`: a `beat` (its index in the script), a `trigger`, or a
-    `character`'s turn. `error` is the kind of error, and `reason` its message. An `edit` tells
+    `character`'s turn; or the `embedder`, which failed.
+    `error` is the kind of error, and `reason` its message. An `edit` tells
     of an `id` that play made and an edited scenario declared: it was merged, or has a `new_id`.
     """
 

@@ -98,7 +98,9 @@ class Dispatcher:
                 earlier.join()
             failure = None
             try:
-                fork_file(self.path, Bookmark.read(now.bookmark), *order, self._pace)
+                fork_file(
+                    self.engine.last_saved().reader, Bookmark.read(now.bookmark), *order, self._pace
+                )
             except Exception as error:
                 failure = error
             self._soon(answer, None, failure)

@@ -7,7 +7,9 @@ import shutil
 import subprocess
 import sys
 import threading
+from concurrent.futures import Future
 from queue import SimpleQueue
+from typing import cast
 
 import cloudpickle
 
@@ -20,6 +22,7 @@ from .. import pipes
 from . import process_main, process_messages
 from .dispatcher import Launch, Order
 from .host import Host
+from .remote_embedder import Embedded, EmbedQuery, RemoteEmbedder
 
 
 def _spawned() -> subprocess.Popen[bytes]:
@@ -63,10 +66,16 @@ class ProcessHost(Host):
         try:
             if self._file[1].has_rankers:  # They serve reads, and so run on this side.
                 self._hooks = self._launch_as.load().code
+            if model := self._file[1].embedder:
+                self._file[0].embedder = RemoteEmbedder(*model, self._ask_embedder)
             _ = self._moment().stage  # Every read needs it, and no frame should pay for it.
         except BaseException:
             self.hurry()
             raise
+
+    def _ask_embedder(self, query: EmbedQuery) -> Future[Embedded]:
+        """It travels as an order does, but the child answers it before its dispatcher."""
+        return self.submit(cast("Order", query))
 
     def _launch(self) -> None:
         self._child = _spawned()

@@ -16,6 +16,7 @@ import attrs
 import trio
 
 from ...actors.clock import Subscriber
+from ...actors.search.likeness import Embeds
 from ...actors.state.hooks import hook_names
 from ...actors.tick.notices import Notice
 from ...actors.values.errors import InvalidError
@@ -24,6 +25,7 @@ from ..world import engine_of, running
 from . import process_messages
 from .dispatcher import Dispatcher, Launch
 from .host import GRACE_S
+from .remote_embedder import EmbedQuery, answer_to
 
 is_loading = False
 """Whether this process is a world's, and is importing the game's code for the sake of its hooks."""
@@ -38,6 +40,7 @@ class Child(logging.Handler):
         self._source, self._sink, self._sending = source, sink, threading.Lock()
         self._is_dismissed, self._abandoned = False, threading.Event()
         self._dispatcher: Dispatcher | None = None
+        self._embedder: Embeds | None = None
 
     def say(self, message: tuple[Any, ...]) -> None:
         body = pickle.dumps(message)
@@ -62,7 +65,11 @@ class Child(logging.Handler):
             dispatcher.engine.subscribe(Subscriber(launch.kinds, self._publish))
             self._publish(())
             has_rankers = bool(hook_names(scenario.code, "ranker"))
-            self.say(process_messages.Opened(dispatcher.path, scenario.declared, has_rankers))
+            embedder = self._embedder = dispatcher.engine.last_saved().reader.embedder
+            model = (embedder.model, embedder.timeout_s) if embedder else None
+            self.say(
+                process_messages.Opened(dispatcher.path, scenario.declared, has_rankers, model)
+            )
             if not self._is_dismissed:
                 await dispatcher.run()
 
@@ -76,11 +83,18 @@ class Child(logging.Handler):
     def _answer(self, number: int, result: Any, error: BaseException | None) -> None:
         self.say(process_messages.Answered(number, result, process_messages.portable(error)))
 
+    def _embed(self, number: int, query: EmbedQuery) -> None:
+        assert self._embedder
+        self._answer(number, answer_to(query, self._embedder), None)
+
     def _listen(self) -> None:
         try:
             for number, order in map(pickle.loads, pipes.received(self._source)):
                 assert self._dispatcher
-                self._dispatcher.post(order, partial(self._answer, number))
+                if isinstance(order, EmbedQuery):  # No write is to wait behind it.
+                    threading.Thread(target=self._embed, args=(number, order), daemon=True).start()
+                else:
+                    self._dispatcher.post(order, partial(self._answer, number))
             self._dismiss()
             self._source.read()
         finally:

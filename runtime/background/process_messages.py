@@ -13,6 +13,8 @@ class Opened(NamedTuple):
     path: Path
     declared: Stage | None
     has_rankers: bool
+    embedder: tuple[str, float] | None
+    """Its model, and how long a query may wait."""
 
 
 class Saved(NamedTuple):

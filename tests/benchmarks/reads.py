@@ -45,7 +45,7 @@ async def _holds(folder):
             return await side_by_side(15, ours=holds, peer=look_up)
 
 
-def _sentences(draws, count, length):
+def sentences(draws, count, length):
     """Made-up words, as unevenly common as real ones are (Zipf's law)."""
     syllables = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
     words = draws.sample(["".join(parts) for parts in product(syllables, repeat=3)], 8000)
@@ -54,7 +54,7 @@ def _sentences(draws, count, length):
 
 
 async def _recall(folder):
-    texts = _sentences(random.Random(0), MEMORIES + 5 * QUERIES, 20)
+    texts = sentences(random.Random(0), MEMORIES + 5 * QUERIES, 20)
     queries = [" ".join(text.split()[:5]) for text in texts[MEMORIES:]]
     ours, theirs = iter(queries), iter(queries)
     cast = [f"reader{n}" for n in range(READERS)]

@@ -14,6 +14,7 @@ NAMES = [
     "reasoning",
     "reads",
     "relevance",
+    "meaning",
     "scale",
     "city",
     "growth",

@@ -51,7 +51,9 @@ def unpack(tmp_path, monkeypatch):
     return unpack
 
 
-@pytest.mark.parametrize("page", ["concepts", "conversation", "scenarios", "python", "reasoning"])
+@pytest.mark.parametrize(
+    "page", ["concepts", "conversation", "scenarios", "python", "reasoning", "recall"]
+)
 def test_the_examples_print_what_their_comments_say(unpack, capsys, page):
     script = unpack(page)
     exec(script, {})

@@ -72,7 +72,11 @@ class Sections:
     ) -> None:
         self.world, self.stage, self.me, self.mind = world, world.stage, me, me.mind
         self.discretion, self._marks = discretion, marks
-        self._terms, self._zone = set(query_terms(query)), world.presentation.zone_ms
+        self._language = world.stage.settings.language
+        self._terms, self._zone = (
+            set(query_terms(query, self._language)),
+            world.presentation.zone_ms,
+        )
         self._shown: set[str] = set()
         """The events that have been chosen, and those that are equal to them."""
         self.passed_over = Counter[str]()
@@ -96,7 +100,8 @@ class Sections:
     def _ranked(self, items: Sequence[Item]) -> list[int]:
         """What bears on the query, with rare words counting most; what matters; what is newer."""
         found = [
-            self._terms.intersection(terms_of(it.words)) if self._terms else () for it in items
+            self._terms.intersection(terms_of(it.words, self._language)) if self._terms else ()
+            for it in items
         ]
         counts = Counter(chain.from_iterable(found))
         bearing = [round(sum(1 / counts[it] for it in each), 9) for each in found]

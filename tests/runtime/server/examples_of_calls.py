@@ -147,6 +147,12 @@ CALLS = [
     ("prompt", {**_ADA, "query": "well", "max_chars": 900}),
     ("memory_forget", {**_MEMORY, "reason": "time"}),
     ("memory_audit", _MEMORY),
+    (
+        "memory_commit",
+        {**_ADA, "type": "world", "content": "Mud.", "id": "mud", "vector": [1, 0.5]},
+    ),
+    ("consolidate", {**_ADA, "memories": ["mud"], "content": "A wet spring."}),
+    ("embedding", {}),
     ("retire", {"character": "dot-1"}),
     ("rewind", {"to": 1}),
     ("run_clock", {"rate": 1e-6}),
