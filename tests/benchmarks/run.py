@@ -25,6 +25,7 @@ NAMES = [
     "seeds",
     "stories",
     "batches",
+    "motives",
 ]
 
 
