@@ -11,7 +11,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from attrs import frozen
 
 from ..motives.goals import Motives, Stakes
-from ..motives.talk import best_to_say, keeps_secret
+from ..motives.talk import best_to_say, keeps_secret, may_garble
 from ..operations.base import Call
 from ..operations.move import MoveRequest
 from ..operations.table import Writes
@@ -144,6 +144,8 @@ class Talk(Gossip):
         said = (
             _misremembered(stage, best.claim, how) if errs < self.mutate and not best.goal else None
         )
+        if said and not may_garble(motives, best.hearer, said):
+            said = None
         request = TalkRequest(
             me.id,
             best.hearer,

@@ -8,7 +8,7 @@ from ..reasoning.knower import Knower
 from ..reasoning.patterns import Binding, is_variable
 from ..reasoning.scales import is_firsthand
 from ..rules.emotion import felt_by
-from ..rules.holds import within_reach
+from ..rules.holds import gated, within_reach
 from ..state.claims import THINKS, Claim
 from ..state.clock_state import ClockState
 from ..state.definitions import ClauseRecord, Definitions
@@ -32,6 +32,10 @@ class Chooser(Knower):
     def company(self) -> list[str]:
         return [it for it in self.stage.occupants(self.space) if it != self.me]
 
+    def may_hold(self, predicates: Iterable[str]) -> bool:
+        """False only if it holds nothing with one of them, which is quick to see."""
+        return bool(self.public.by_key) or all(map(self.own_claims, predicates))
+
     def is_with(self, other: object) -> bool:
         return other != self.me and other in self.stage.present.get(self.space or "", NOBODY)
 
@@ -51,18 +55,27 @@ class Chooser(Knower):
         words = self.words(is_heard, other, claim)
         return next((it for it in words if it.claim == claim or it.claim.conflicts(claim)), None)
 
+    def _has_passed(self, is_heard: bool, other: str, claim: Claim) -> bool:
+        """Whether it is the last word one way."""
+        word = self.mind.kept.of(LastWord).get((is_heard, other, claim.keys[-1]))
+        return bool(word and word.claim == claim) and not gated(self.stage, self.mind, [claim.text])
+
     def has_told(self, other: str, claim: Claim) -> bool:
-        return (word := self.last_word(False, other, claim)) is not None and word.claim == claim
+        return self._has_passed(False, other, claim)
 
     def takes_to_think(self, other: str, claim: Claim) -> bool:
         """It holds that the other thinks so, or that was the last word between them."""
-        both = filter(
-            None, (self.last_word(True, other, claim), self.last_word(False, other, claim))
-        )
-        last = max(both, key=_place, default=None)
-        return (last is not None and last.claim == claim) or self.exactly(
-            claim.thought_by(other)
-        ) is not None
+        if self._has_passed(True, other, claim) or self.has_told(other, claim):
+            both = filter(None, (self.last_word(it, other, claim) for it in (True, False)))
+            if max(both, key=_place).claim == claim:
+                return True
+        return self.exactly(claim.thought_by(other)) is not None
+
+    def topics_aired(self) -> set[str]:
+        """At least those on which it takes anyone to think anything."""
+        held = (*self.own_claims(THINKS), *(it.claim for it in self.public.all()))
+        said = {it.claim.topic for it in self.mind.kept.of(LastWord).values()}
+        return said.union(it.inner.topic for it in held if it.inner)
 
     def thoughts_of(self, other: str) -> list[Claim]:
         """All that it takes another to think."""
@@ -126,13 +139,10 @@ def _sees(clause: ClauseRecord, me: Chooser, binding: Binding) -> Iterable[Match
 def _relationship(clause: ClauseRecord, me: Chooser, binding: Binding) -> Iterable[Match]:
     known, term = me.mind.relationships, clause.term or ""
     other = binding.get(term) if is_variable(term) else term
-    some = (
-        me.mind.oldest_relationships()
-        if other is None
-        else [known[other]]
-        if other in known
-        else []
-    )
+    if other is None:
+        some = me.mind.oldest_relationships()
+    else:
+        some = [known[other]] if other in known else []
     me.spend(len(some))
     fitting = (
         it

@@ -1,17 +1,16 @@
 """A character's goals as they stand, and how an effect serves or harms them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ..reasoning.patterns import ME, bind_term
+from ..reasoning.patterns import ME
 from ..reasoning.query import Proof
-from ..reasoning.rulebook import family_of, rulebook_of
-from ..reasoning.scales import is_firsthand
 from ..state.claims import Claim
 from ..state.definitions import GoalRecord
-from .aims import Aim, aim_at, passed_down
+from .aims import Aim, aim_at
 from .chooser import Chooser
+from .designs import Bearing, Designs, Scheme, outweighs, scheme_of
 from .repertoire import repertoire_of
 
 
@@ -31,13 +30,11 @@ class Stake(NamedTuple):
 
 
 class Stakes(dict[str, Stake]):
-    """By goal. Each counts once, at its largest, and harm comes before service."""
+    """By goal."""
 
     def add(self, pursuit: Pursuit, weight: float) -> None:
         before = self.get(pursuit.goal.id)
-        if weight and (
-            before is None or (weight < 0, abs(weight)) > (before.weight < 0, abs(before.weight))
-        ):
+        if outweighs(weight, before.weight if before else 0):
             self[pursuit.goal.id] = Stake(weight, pursuit)
 
     @property
@@ -54,39 +51,7 @@ class Stakes(dict[str, Stake]):
         return max(served, key=lambda name: self[name].weight, default=None)
 
 
-Held = tuple[Pursuit, Aim]
-
-
-class Designs:
-    """All that a character would have one hearer think, or not think."""
-
-    def __init__(self, aims: Sequence[Held]) -> None:
-        self.aims = aims
-        self._by_topic: dict[str, list[Held]] = {}
-        self._open: list[Held] = []
-        for held in aims:
-            claim = held[1].claim
-            (self._by_topic.setdefault(claim.topic, []) if claim else self._open).append(held)
-        self._families = {family_of(aim.pattern.core) for _, aim in self._open}
-
-    def near(self, claim: Claim) -> Sequence[Held]:
-        """At least those on which a claim bears."""
-        own = self._by_topic.get(claim.topic, ())
-        if self._open and (None in self._families or family_of(claim.core) in self._families):
-            return [*own, *self._open]
-        return own
-
-    @cached_property
-    def suggested(self) -> list[Claim]:
-        """What it wants thought, and the negation of what it would avoid."""
-        return list(
-            dict.fromkeys(
-                it.claim if it.is_want else it.claim.negated() for _, it in self.aims if it.claim
-            )
-        )
-
-
-_NO_DESIGNS = Designs(())
+_NO_DESIGNS = Designs((), ())
 
 
 class Asked(NamedTuple):
@@ -101,100 +66,75 @@ class Motives(Chooser):
     @cached_property
     def pursuits(self) -> list[Pursuit]:
         found, asking, occasion = [], self.asking, self.occasion
-        for goal, query in repertoire_of(self.stage, self.me).goals:
+        for goal, query, needs in repertoire_of(self.stage, self.me).goals:
+            if not self.may_hold(needs):
+                continue
             self.asking, self.occasion = f"the goal {goal.id!r}", f"goal {goal.id}"
             for proof in distinct(query.proofs(self, {ME: self.me})):
-                found.append(
-                    Pursuit(
-                        goal,
-                        proof,
-                        aim_at(goal.pattern, proof.binding, goal.is_want) if goal.pattern else None,
-                    )
-                )
+                aim = aim_at(goal.pattern, proof.binding, goal.is_want) if goal.pattern else None
+                found.append(Pursuit(goal, proof, aim))
         self.asking, self.occasion = asking, occasion
         return found
 
     @cached_property
-    def _designs(self) -> dict[object, Designs]:
-        return {}
+    def _on_thoughts(self) -> list[Pursuit]:
+        return [it for it in self.pursuits if it.aim and it.aim.pattern.inner]
 
     @cached_property
-    def _on_thoughts(self) -> list[Held]:
-        return [(it, it.aim) for it in self.pursuits if it.aim and it.aim.pattern.inner]
+    def _scheme(self) -> Scheme:
+        intents = [(it.goal, it.aim) for it in self._on_thoughts if it.aim]
+        return scheme_of(self.stage, self.me, intents)
+
+    @cached_property
+    def _designs(self) -> dict[str, Designs]:
+        return {}
 
     def designs_on(self, hearer: str) -> Designs:
         if not self._on_thoughts:
             return _NO_DESIGNS
-        if hearer not in self._designs:
-            self._designs[hearer] = self._work_out(hearer)
-        return self._designs[hearer]
-
-    def _work_out(self, hearer: str) -> Designs:
-        rulebook, aims = rulebook_of(self.stage, hearer), list[Held]()
-        named = hearer if rulebook and any(it.names_me for it in rulebook.rules.values()) else None
-        for pursuit, aim in self._on_thoughts:
-            pattern = aim.pattern
-            if (
-                pattern.inner
-                and (binding := bind_term(aim.binding, pattern.subject, hearer)) is not None
-            ):
-                thought = aim_at(pattern.inner, binding, aim.is_want == pattern.positive)
-                is_closed = thought.claim and is_firsthand(self.stage, hearer, thought.claim)
-                aims += [
-                    (pursuit, it)
-                    for it in passed_down(thought, None if is_closed else rulebook, named)
-                ]
-        self.spend(len(aims))
-        return Designs(aims)
+        if (designs := self._designs.get(hearer)) is None:
+            designs = self._designs[hearer] = self._scheme.on(self.stage, hearer)
+            self.spend(len(designs.aims))
+        return designs
 
     def weigh(self, effect: Claim, stakes: Stakes) -> None:
         if effect.inner and effect.positive:
             self.weigh_telling(effect.subject, effect.inner, stakes)
             return
         for pursuit in self.pursuits:
-            if (aim := pursuit.aim) and (
-                (is_match := aim.matches(effect)) or aim.denied_by(effect)
-            ):
-                if is_match != aim.is_want:
-                    stakes.add(pursuit, -pursuit.goal.weight)
-                elif not self.takes_as_so(effect):
-                    stakes.add(pursuit, pursuit.goal.weight)
+            aim = pursuit.aim
+            if not aim or not ((is_match := aim.matches(effect)) or aim.denied_by(effect)):
+                continue
+            if is_match != aim.is_want:
+                stakes.add(pursuit, -pursuit.goal.weight)
+            elif not self.takes_as_so(effect):
+                stakes.add(pursuit, pursuit.goal.weight)
 
     def weigh_telling(
         self, hearer: str, claim: Claim, stakes: Stakes, asked: Asked | None = None
     ) -> None:
         """The effect that a hearer thinks a claim."""
-        for pursuit, aim in self.designs_on(hearer).near(claim):
-            denied = None if (is_match := aim.matches(claim)) else aim.denied_by(claim)
-            weight = pursuit.goal.weight * aim.share
-            if not (is_match or denied):
-                continue
-            if is_match != aim.is_want:
-                stakes.add(pursuit, -weight)
-            elif (
-                (aim.depth or not pursuit.goal.indirect)
-                and self._is_called_for(hearer, pursuit, denied, asked)
+        for bearing in self.designs_on(hearer).bearings(claim):
+            if bearing.weight < 0 or (
+                self._is_called_for(hearer, bearing, asked)
                 and (asked or not self.takes_to_think(hearer, claim))
             ):
-                stakes.add(pursuit, weight)
+                stakes.add(self._on_thoughts[bearing.place], bearing.weight)
 
-    def _is_called_for(
-        self, hearer: str, pursuit: Pursuit, denied: Claim | None, asked: Asked | None
-    ) -> bool:
+    def _is_called_for(self, hearer: str, bearing: Bearing, asked: Asked | None) -> bool:
         """Nobody denies what nobody has said, and nobody volunteers an alibi."""
-        if denied:
-            return bool(
-                asked and asked.pattern and asked.pattern.matches(denied)
-            ) or self.takes_to_think(hearer, denied)
-        assert pursuit.aim
-        if asked or pursuit.aim.is_want == pursuit.aim.pattern.positive:
+        if denied := bearing.denied:
+            is_put = asked and asked.pattern and asked.pattern.matches(denied)
+            return bool(is_put) or self.takes_to_think(hearer, denied)
+        own = self._on_thoughts[bearing.place].aim
+        assert own
+        if asked or own.is_want == own.pattern.positive:
             return True
-        avoided = (
-            aim
-            for it, aim in self.designs_on(hearer).aims
-            if it.goal is pursuit.goal and not aim.is_want
+        return any(
+            self.is_thought_by(hearer, aim)
+            for place, aim in self.designs_on(hearer).aims
+            if place == bearing.place and not aim.is_want
         )
-        return any(self.is_thought_by(hearer, it) for it in avoided)
 
     def is_thought_by(self, other: str, aim: Aim) -> bool:
         if aim.claim:

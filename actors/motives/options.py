@@ -98,7 +98,7 @@ def stopper(me: Motives, action: Action, start: Binding) -> str:
         spent(action.record, it.binding, me.mind, me.clock.tick)
         for it in action.query.proofs(me, start)
     )
-    return next(limited, None) or action.query.stopper(me, start) or ""
+    return next(limited, None) or action.as_written.stopper(me, start) or ""
 
 
 def _scored(me: Motives, action: Action, proof: Proof) -> Course:
@@ -111,14 +111,19 @@ def _scored(me: Motives, action: Action, proof: Proof) -> Course:
                 Weighed(worded(stage, reason.text, found.binding), reason.weight * factor)
             )
             premises += filter(None, found.premises)
-    lies = []
+    lies, taken_in = [], set()
     for effect in record.effects:
         claim = filled(effect.pattern, binding)
         assert claim
-        if effect.is_told and (effect.is_lie or me.would_lie(claim)):
+        thinkers = _thinkers(me, effect, binding)
+        if effect.is_told and (effect.is_lie or (claim not in taken_in and me.would_lie(claim))):
             lies.append(Weighed(f"it is a lie that {sentence(stage, claim)}", -me.cost_of_a_lie))
-        if me.pursuits:
-            _weigh(me, effect, claim, binding, stakes)
+        if me.me in thinkers:
+            taken_in.add(claim)
+        if effect.is_so or me.me in thinkers:
+            me.weigh(claim, stakes)
+        for thinker in thinkers:
+            me.weigh_telling(thinker, claim, stakes)
     for weight, (goal, grounds, _) in stakes.values():
         words = worded(stage, goal.text, grounds.binding) if goal.text else goal.id
         reasons.append(
@@ -141,22 +146,21 @@ def _scored(me: Motives, action: Action, proof: Proof) -> Course:
     )
 
 
-def _weigh(me: Motives, effect: Effect, claim: Claim, binding: Binding, stakes: Stakes) -> None:
+def _thinkers(me: Motives, effect: Effect, binding: Binding) -> list[str]:
     """It knows who is in no space but its own."""
     thinkers = [binding.get(it, it) for it in effect.thinkers]
     if effect.space and binding.get(effect.space, effect.space) == me.space:
         thinkers += [me.me, *me.company]
-    if effect.is_so or me.me in thinkers:
-        me.weigh(claim, stakes)
-    for thinker in thinkers:
-        me.weigh_telling(thinker, claim, stakes)
+    return thinkers
 
 
 def all_courses(me: Motives) -> Iterator[tuple[Action, list[Course]]]:
     count, start = 0, {ME: me.me}
     for action in repertoire_of(me.stage, me.me).actions:
-        consider(me, action.record)
-        found = courses_for(me, action, start, count)
+        found = []
+        if me.may_hold(action.needs):
+            consider(me, action.record)
+            found = courses_for(me, action, start, count)
         count += len(found)
         yield action, found
 
@@ -180,10 +184,8 @@ def react(me: Motives, it: Happening) -> list[Course]:
     premises = _premises(me, it)
     if premises is None:
         return []
-    event, found = (
-        it.event.id if it.event else it.change.deed if it.kind == "notices" else None,
-        list[Course](),
-    )
+    found: list[Course] = []
+    event = it.event.id if it.event else it.change.deed if it.kind == "notices" else None
     occasion = f" {it.kind} {it.by} {it.name or (it.claim and it.claim.text)}"
     for action in repertoire_of(me.stage, me.me).reactions.get(it.kind, ()):
         assert action.record.upon

@@ -1,6 +1,6 @@
 """Choosing what to say: in `talk`, and in answer to a question."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -68,35 +68,45 @@ def _is_news(me: Motives, hearer: str, claim: Claim) -> bool:
     )
 
 
+def _ceilings(me: Motives, hearers: Sequence[str], held: dict[Claim, float]) -> dict[Claim, float]:
+    """For each thing that it might say, a score that no hearer can better."""
+    served: dict[Claim, float] = {}
+    if every := [it for it in dict.fromkeys(map(me.designs_on, hearers)) if it.aims]:
+        aired, own = me.topics_aired(), list(held)
+        for claim, most in (it for each in every for it in each.prospects(own, aired)):
+            served[claim] = max(most, served.get(claim, 0))
+    ceilings, cheapest = dict(held), me.cost_of_a_lie * (1 - me.definitions.whim)
+    for claim, most in served.items():
+        if (worth := held.get(claim)) is None:
+            worth = -cheapest if me.would_lie(claim) else 1
+        ceilings[claim] = worth + most
+    return ceilings
+
+
 def best_to_say(me: Motives, hearers: Sequence[str], is_guarded: bool) -> Saying | None:
-    """On a tie, the hearer that was drawn first."""
-    held, most = _within_reach(me), 1 + me.definitions.whim
-    weighed: list[tuple[float, Claim, Saying | None]] = [
-        (worth, claim, None) for claim, worth in held.items()
-    ]
-    for hearer in hearers:
-        if (designs := me.designs_on(hearer)).aims:
-            for claim in dict.fromkeys((*filter(designs.near, held), *designs.suggested)):
-                saying = _saying(me, hearer, claim, held.get(claim), is_guarded)
-                weighed.append((saying.score, claim, saying))
-
-    def plainly(claim: Claim) -> Iterator[Saying]:
-        for hearer in hearers:
-            if not (
-                me.designs_on(hearer).near(claim)
-                or (is_guarded and keeps_secret(me.stage, me.me, hearer, claim))
-            ):
-                yield Saying(hearer, claim, held[claim])
-
+    """Only what could still win is weighed. On a tie, the hearer that was drawn first."""
+    held, luckiest = _within_reach(me), 1 + me.definitions.whim
     best, to_beat = None, 0.0
-    for score, claim, to_one in sorted(weighed, key=itemgetter(0), reverse=True):
-        if score * most <= to_beat or score <= TINY:
+    ceilings = _ceilings(me, hearers, held)
+    for claim, ceiling in sorted(ceilings.items(), key=itemgetter(1), reverse=True):
+        if ceiling * luckiest <= to_beat or ceiling <= TINY:
             break
-        if (drawn := score * me.whim(f"talk {claim.text}")) > to_beat:
-            sayings = [to_one] if to_one else plainly(claim)
-            if found := next((it for it in sayings if _is_news(me, it.hearer, claim)), None):
-                best, to_beat = found, drawn
+        whim = me.whim(f"talk {claim.text}")
+        for hearer in hearers:
+            if ceiling * whim <= to_beat:
+                break
+            if _is_news(me, hearer, claim):
+                saying = _saying(me, hearer, claim, held.get(claim), is_guarded)
+                if saying.score > TINY and saying.score * whim > to_beat:
+                    best, to_beat = saying, saying.score * whim
     return best
+
+
+def may_garble(me: Motives, hearer: str, said: Claim) -> bool:
+    """Only its first word to a hearer on a matter is misremembered, so that it comes to rest."""
+    me.weigh_telling(hearer, said, stakes := Stakes())
+    is_first = me.last_word(False, hearer, said) is None
+    return is_first and not stakes.is_harmed and _is_news(me, hearer, said)
 
 
 def answers_to(

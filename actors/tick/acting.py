@@ -1,5 +1,6 @@
 """The writes of an action, and the things that happen to which a character may react."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
@@ -13,13 +14,16 @@ from ..motives.repertoire import repertoire_of
 from ..operations.base import Call
 from ..operations.choosing.act import ActResult, begin_action
 from ..operations.table import STORY_WRITES
-from ..reasoning.patterns import PROSE_KEYS, Binding, spelt
-from ..state.definitions import Shape, Template
+from ..reasoning.patterns import PROSE_KEYS, VARIABLE, Binding, spelt
+from ..state.claims import Claim
+from ..state.definitions import Template
 from ..state.draft import Draft
+from ..state.mind import BLANK
 from ..state.stage import Stage
 from ..state.stage_records import FactRecord
 
 _decoded = lru_cache(maxsize=4096)(msgspec.json.decode)
+_FILLABLE = re.compile(rf"(\bnot )?({VARIABLE.pattern})")
 
 
 def start_action(draft: Draft, course: Course) -> tuple[ActResult, list[Call]]:
@@ -40,11 +44,15 @@ def _call(stage: Stage, template: Template, binding: Binding, deed: str) -> Call
             return [fill(it, key) for it in value]
         if not (isinstance(value, str) and "$" in value):
             return value
-        return (
-            worded(stage, value, binding)
-            if key in PROSE_KEYS
-            else spelt(value, binding).replace("not not ", "")
-        )
+        if key in PROSE_KEYS:
+            return worded(stage, value, binding)
+        return _FILLABLE.sub(put, value)
+
+    def put(found: re.Match[str]) -> str:
+        """`not $c`, where that is a denial already, is what it denies."""
+        if found[1] and isinstance(claim := binding.get(found[2]), Claim):
+            return claim.negated().text
+        return spelt(found[0], binding)
 
     operation, params = STORY_WRITES[template.operation], fill(_decoded(template.params), "")
     return Call(operation, operation.parse(params), deed=deed)
@@ -71,28 +79,18 @@ def occasions_in(draft: Draft, changes: int, events: int) -> dict[str, list[Happ
     shapes = [it.upon for it in stage.definitions.actions if it.upon] if stage.definitions else []
     if not shapes:
         return found
-    kinds = {it.kind for it in shapes}
+    kinds: set[str] = {it.kind for it in shapes}
+    kinds.update(["fact"] * ("learns" in kinds))
     logged = islice(entry.logged.values(), events, None)
-    for each in happenings(
-        entry.number,
-        entry.tick,
-        entry.changed[changes:],
-        logged,
-        kinds | ({"fact"} if "learns" in kinds else set()),
-    ):
+    for each in happenings(entry.number, entry.tick, entry.changed[changes:], logged, kinds):
         it = _made_public(draft, each) if each.kind == "fact" else each
-        for name in (
-            _concerned(stage, it) if it and any(_may_fit(shape, it) for shape in shapes) else ()
-        ):
-            if it and _is_played(stage, name) and it.kind in repertoire_of(stage, name).reactions:
-                found.setdefault(name, []).append(
-                    it._replace(by=name) if it.kind == "learns" else it
-                )
+        if it is None or all(fitted(shape, it, {}) is None for shape in shapes):
+            continue
+        for name in _concerned(draft, it):
+            if _is_played(stage, name) and it.kind in repertoire_of(stage, name).reactions:
+                own = it._replace(by=name) if it.kind == "learns" else it
+                found.setdefault(name, []).append(own)
     return found
-
-
-def _may_fit(shape: Shape, it: Happening) -> bool:
-    return fitted(shape, it, {}) is not None
 
 
 def _made_public(draft: Draft, it: Happening) -> Happening | None:
@@ -106,8 +104,12 @@ def _made_public(draft: Draft, it: Happening) -> Happening | None:
     )
 
 
-def _concerned(stage: Stage, it: Happening) -> Iterable[str]:
+def _concerned(draft: Draft, it: Happening) -> Iterable[str]:
+    """A public fact is news only to those who did not hold it."""
     if it.kind == "event" and it.event:
         return it.event.seen
-    name = it.to if it.kind == "tell" else it.by
-    return [name] if name else [each.id for each in stage.cast()]
+    if name := it.to if it.kind == "tell" else it.by:
+        return [name]
+    assert it.claim
+    minds, cast = draft.base.minds, draft.stage.cast()
+    return [each.id for each in cast if not minds.get(each.id, BLANK).holding(it.claim)]

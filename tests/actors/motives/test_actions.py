@@ -48,7 +48,9 @@ async def types(world):
 )
 async def test_a_clause_reads_what_is_in_front_of_the_character(clause, found):
     things = "things: {cup: {space: inn}, mill: {space: inn}, key: {space: inn}}"
-    async with tavern(things, "characters: {ann: {type: persona}}", **action(if_=[clause])) as world:
+    async with tavern(
+        things, "characters: {ann: {type: persona}}", **action(if_=[clause])
+    ) as world:
         await world.carry("ann", "cup")
         await world.examine("ann", "mill")
         await world.relate("ann", "cy", type="friend")
@@ -132,7 +134,7 @@ async def test_a_write_sees_those_before_it_and_what_the_rules_made_of_them():
         {"tell": {"to": "bob", "claim": "cy sly"}},
     ]
     rule = "rules: [{id: so, who: [ann], if: [$x muddy], then: $x sly, strength: 0.5}]"
-    async with tavern(rule, **action(do=writes)) as world:
+    async with tavern(rule, **action(weight=9, do=writes)) as world:
         await world.advance()
         assert (await world.holds("bob", "cy sly")).confidence == pytest.approx(0.4)
 
@@ -195,13 +197,18 @@ async def test_all_choose_from_the_state_after_the_beats_and_their_reactions():
     async with tavern("""
         script: [{at: 1, emit: {type: bell, space: inn}}]
         actions:
-          - {id: start, who: [ann], upon: {event: bell}, do: [{tell: {to: bob, claim: cy late}}]}
+          - {id: start, who: [ann], upon: {event: bell}, weight: 9,
+             do: [{tell: {to: bob, claim: cy late}}]}
           - {id: pass, who: [bob], if: [cy late], once: true,
              do: [{tell: {to: di, claim: cy late}}]}
           - {id: sigh, who: [di], if: [cy late], once: true}
         """) as world:
         await world.advance(2)
-        assert [await done(world, it, "tick") for it in ("start", "pass", "sigh")] == [[1], [1], [2]]
+        assert [await done(world, it, "tick") for it in ("start", "pass", "sigh")] == [
+            [1],
+            [1],
+            [2],
+        ]
 
 
 async def test_of_two_who_reach_for_one_thing_the_drawn_order_gives_it_to_one():
@@ -210,7 +217,7 @@ async def test_of_two_who_reach_for_one_thing_the_drawn_order_gives_it_to_one():
         actions: [{id: grab, if: [{sees: $it}], do: [{carry: {thing: $it}}]}]
         """
     winners = set()
-    for seed in range(8):
+    for seed in range(16):
         async with tavern(grab, seed=seed) as world:
             await world.advance(2)
             winners.add(tuple(await done(world, "grab")))
@@ -297,7 +304,9 @@ async def test_act_is_a_write_like_any_other(way):
     keys = {
         "script": {"script": [{"at": 1, "act": act}]},
         "trigger": {
-            "triggers": [{"id": "t", "condition": {"type": "tick", "min": 1}, "then": [{"act": act}]}]
+            "triggers": [
+                {"id": "t", "condition": {"type": "tick", "min": 1}, "then": [{"act": act}]}
+            ]
         },
         "phase": {"hooks": hooked(on_phase=lambda change, world: world.act(**act))},
         "turn": {
@@ -364,7 +373,7 @@ async def test_a_batch_that_fails_takes_back_its_act():
             await world.batch([act, act], atomic=True)
         assert await types(world) == []
         result = await world.batch([act, act], atomic=False)
-        assert each(result.results, "ok") == [True, False]
+        assert each(result, "ok") == [True, False]
 
 
 async def test_a_believe_hook_judges_an_actions_telling_and_its_failure_undoes_the_action():
@@ -385,7 +394,7 @@ async def test_on_phase_follows_an_actions_phase_and_falls_with_the_action(place
     go = action(do=[{"set_phase": {"phase": "dusk"}}, {"move": {"to": place}}])
     async with tavern(CELL, hooks=hooks, **go) as world:
         await world.advance()
-        assert ((await world.snapshot()).environment.weather == "fog") == bool(weather)
+        assert ((await world.context("ann")).environment.weather == "fog") == bool(weather)
 
 
 async def test_why_action_keeps_the_reasons_and_premises_as_they_stood(db):

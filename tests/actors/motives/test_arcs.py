@@ -64,7 +64,7 @@ async def test_each_kind_of_step_is_found_live_and_in_a_saved_world(step, found,
 
 
 async def test_what_fades_away_is_lost():
-    fading = {"curve": "exponential", "half_life": 1}
+    fading = {"curve": "exponential", "half_life": 1, "forget_below": 0.1}
     async with tavern(WATCH, forgetting=fading, **arc({"loses": "$c", "by": "ann"})) as world:
         await knows(world, "ann", "cy muddy")
         await world.advance(20)

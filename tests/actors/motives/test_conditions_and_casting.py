@@ -91,31 +91,29 @@ def test_a_batchs_workers_draw_for_each_seed_as_a_single_run_does(tmp_path):
     for seed in range(12):
         with evenfall.run(path, seed=seed) as world:
             thieves.append(world.status().casting["thief"])
-    (result,) = evenfall.run_batch(path, seeds=range(12), jobs=2).scenarios
+    (result,) = evenfall.run_batch(path, seeds=12, jobs=2).scenarios
     assert 0 < thieves.count("ann") < 12
-    assert each(result.expectations, "passed") == [12, thieves.count("ann")]
+    assert each(result.expectations, "rate") == [1, thieves.count("ann") / 12]
 
 
 async def test_dollars_mean_nothing_in_a_story_without_roles_or_variables():
     async with tavern("""
-        predicates: {costs: {object: text}}
+        predicates: {costs: {object: value}}
         facts: [{claim: cup costs $5, known_by: [ann], content: $me pays $price in US$}]
         script:
           - {at: 1, tell: {speaker: ann, to: bob, claim: cup costs $5}}
           - {at: 1, tell: {speaker: ann, to: bob, claim: mill costs $lots, lie: true}}
-          - {at: 1, emit: {type: sale, content: $me $x $, payload: {$key: $value}}}
+          - {at: 1, emit: {type: sale, payload: {$key: $value}}}
         """) as world:
         await world.advance()
         assert each(await world.holdings("bob"), "claim") == ["cup costs $5", "mill costs $lots"]
         assert each(await world.facts(), "content") == ["$me pays $price in US$"]
-        assert each(await world.events(type="sale"), "content", "payload") == [
-            ("$me $x $", {"$key": "$value"})
-        ]
+        assert await done(world, "sale", "payload") == [{"$key": "$value"}]
 
 
 async def test_a_value_with_a_dollar_or_a_not_passes_through_an_action_untouched():
     async with tavern("""
-        predicates: {costs: {object: text}}
+        predicates: {costs: {object: value}}
         holdings: [{holder: ann, claim: cup costs $me not not $5}]
         actions:
           - {id: quote, who: [ann], if: [cup costs $x], text: It is $x,

@@ -61,7 +61,7 @@ async def test_a_goal_is_met_as_the_character_takes_things_to_be():
 )
 async def test_who_takes_characters_groups_and_counts(who, having):
     cast = "characters: {guest: {count: 2}, you: {type: user}}"
-    club = "groups: {club: {members: [ann, you]}}"
+    club = "characters: {club: {type: group, members: [ann, you]}}"
     async with tavern(cast, club, **goal(text="Rest", who=who)) as world:
         assert [it for it in ("ann", "guest-2", "you") if (await world.goals(it)).items] == having
 

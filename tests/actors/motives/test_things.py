@@ -92,7 +92,7 @@ async def test_notice_is_a_chance_for_each_onlooker():
     crowd = "characters: {guest: {count: 198, space: inn}}\nthings: {cup: {notice: 0.25}}"
     async with tavern(CUP, crowd) as world:
         await world.advance()
-        assert 30 < len((await world.who_holds("cup at inn")).items) < 70
+        assert 30 < len((await world.who_holds("cup at inn")).holders) < 70
 
 
 async def test_an_edit_changes_what_a_thing_says(db):
