@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any, Generic, TypeVar
 
 import attrs
@@ -107,10 +107,13 @@ class CharacterActor(Struct, frozen=True, gc=False):
             return Waits(partial(self._turn_by_hook, around, turn))
         return turn
 
-    def react(self, message: tuple[Surroundings, Sequence[Happening]]) -> list[list[Course]]:
-        """Its courses, best first, for each thing that has happened."""
-        motives = self._motives(message[0])
-        return [react(motives, it) for it in message[1]]
+    def react(
+        self, message: tuple[Surroundings, Sequence[Happening], int | None]
+    ) -> list[list[Course]]:
+        """Its courses, best first, for each thing to which it has a reaction, up to so many."""
+        around, happened, most = message
+        motives = self._motives(around)
+        return list(islice(filter(None, (react(motives, it) for it in happened)), most))
 
     def _motives(self, around: Surroundings) -> Motives:
         return Motives(self.id, self.mind, around.stage, around.clock)

@@ -12,7 +12,7 @@ from .registry import Registry
 from .state.draft import Draft
 from .state.hooks import hook_of
 from .tick.acting import actors_in, occasions_in
-from .values import random_draws
+from .values import limits, random_draws
 from .values.errors import EvenfallError
 
 _ROUNDS = 5
@@ -101,19 +101,18 @@ class TurnTaker(Performer):
         return False
 
     async def react(self) -> None:
-        """Deliver the outbox. Each takes its best reaction to each thing that has happened to
-        it."""
+        """Deliver the outbox. Each takes its best reaction to each thing that has happened."""
         draft = self.draft
         await self._settle()
-        for _ in range(_ROUNDS if draft.stage.definitions else 0):
+        for later in range(_ROUNDS if draft.stage.definitions else 0):
             occasions = occasions_in(draft, *self._reacted)
             self.pass_over()
             for name in self.scenario.players:
                 occasions.pop(name, None)
             if not occasions:
                 return
-            around = draft.surroundings()
-            mail = {name: (around, occasions[name]) for name in self._in_order(occasions)}
+            around, most = draft.surroundings(), limits.REACTIONS if later else None
+            mail = {name: (around, occasions[name], most) for name in self._in_order(occasions)}
             answers = await self.registry.deliver(CharacterActor.react, mail, draft.minds)
             for name, reactions in zip(mail, answers, strict=True):
                 for courses in reactions:

@@ -18,7 +18,6 @@ from ..reasoning.patterns import PROSE_KEYS, VARIABLE, Binding, spelt
 from ..state.claims import Claim
 from ..state.definitions import Template
 from ..state.draft import Draft
-from ..state.mind import BLANK
 from ..state.stage import Stage
 from ..state.stage_records import FactRecord
 
@@ -111,5 +110,5 @@ def _concerned(draft: Draft, it: Happening) -> Iterable[str]:
     if name := it.to if it.kind == "tell" else it.by:
         return [name]
     assert it.claim
-    minds, cast = draft.base.minds, draft.stage.cast()
-    return [each.id for each in cast if not minds.get(each.id, BLANK).holding(it.claim)]
+    base = draft.base
+    return [each.id for each in draft.stage.cast() if not base.mind(each.id).holding(it.claim)]

@@ -26,6 +26,8 @@ GROUNDS = 256
 """For one claim in one mind."""
 OPTIONS = 10_000
 """Of one character at a time."""
+REACTIONS = 100
+"""Of one character to one round of reactions. Without it, those in a crowd multiply each round."""
 CASTING = 200
 """Values of all roles. Each is checked by reading the whole file with it."""
 VECTOR_NUMBERS = 16_384

@@ -68,7 +68,8 @@ def _action(draws, n):
         "unless": [claim()] * (draws.random() < 0.3),
         "weight": draws.randint(1, 6),
         "reasons": [{"if": [claim()], "weight": draws.randint(-3, 3)}],
-        "cooldown": draws.choice([0, 2, 4]),
+        "cooldown": draws.choice([int(n >= 5), 2, 4]),
+        "per": [],
         "do": [
             {"emit": {"type": "start", "private": True}},
             *draws.sample(writes, draws.randint(1, 3)),

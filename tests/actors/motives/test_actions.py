@@ -298,6 +298,15 @@ async def test_a_slanging_match_stops_after_five_rounds_and_does_not_start_again
         assert await done(world, "jeer") == ["ann", "bob"] * 3
 
 
+async def test_a_room_that_reacts_to_its_own_reactions_does_not_multiply_without_bound():
+    async with tavern("""
+        characters: {guest: {count: 5, space: inn}}
+        actions: [{id: cheer, upon: {event: cheer, by: $x}}]
+        """) as world:
+        await world.emit("cheer", source_entity="ann", space="inn")
+        assert len(await done(world, "cheer")) == 1 + 6 + 36 + 216 + 2 * 7 * 100
+
+
 @pytest.mark.parametrize("way", ["call", "script", "batch", "trigger", "phase", "turn"])
 async def test_act_is_a_write_like_any_other(way):
     act = {"character": "you", "action": "greet", "roles": {"x": "Bob"}}

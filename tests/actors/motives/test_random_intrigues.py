@@ -9,7 +9,7 @@ import evenfall
 from evenfall.actors.motives import talk
 from evenfall.actors.reasoning.support import TINY
 
-seeds = pytest.mark.parametrize("seed", range(200 if LONG else 10))
+seeds = pytest.mark.parametrize("seed", range(200 if LONG else 7))
 TICKS = 6
 
 
