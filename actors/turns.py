@@ -1,12 +1,13 @@
 """The characters' turns, and their reactions to what happens."""
 
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from .character import CharacterActor, Turn
 from .definition.behaviours import Company, Draws, draws_for, takers_of_turns
 from .motives.options import Course
 from .operations.base import Call
+from .operations.tell import TalkRequest
 from .performer import OVERTAKEN, Agenda, Performer
 from .registry import Registry
 from .state.draft import Draft
@@ -35,26 +36,33 @@ class TurnTaker(Performer):
         )
         going: dict[str, Sequence[Course]] = {}
         for name in [it for it in order if turns[it].talk or turns[it].courses]:
-            courses = turns[name].courses
+            courses, logged = turns[name].courses, len(self.draft.entry.logged)
             staying = list(takewhile(lambda it: not it.moves_someone(stage), courses))
             if not await self._first_of(name, staying) and (rest := courses[len(staying) :]):
                 going[name] = rest
-            await self._acts(turns[name].talk)
+            await self._acts([it for it in turns[name].talk if not self._is_said(it, logged)])
         await self.react()
         moves = {name: turns[name].moves for name in going}
-        await self._acts(
-            [
-                it
-                for name in order
-                for it in turns[name].acts
-                if not (name in moves and any(it is each for each in moves[name]))
-            ]
-        )
+        held_back = {id(it) for each in moves.values() for it in each}
+        acts = (it for name in order for it in turns[name].acts)
+        await self._acts([it for it in acts if id(it) not in held_back])
         await self.react()
         for name, courses in going.items():
             if not await self._first_of(name, courses):
                 await self._acts(moves[name])
         await self.react()
+
+    def _is_said(self, talk: Call, since: int) -> bool:
+        """Whether its speaker's action has just told that hearer something on the same matter."""
+        request, logged = talk.request, self.draft.entry.logged
+        assert isinstance(request, TalkRequest)
+        return any(
+            it.told
+            and it.source == request.speaker
+            and request.to in it.participants
+            and (it.told.claim == request.held or it.told.claim.conflicts(request.held))
+            for it in islice(reversed(logged.values()), len(logged) - since)
+        )
 
     async def _chosen(self) -> dict[str, Turn]:
         draft, stage = self.draft, self.draft.stage

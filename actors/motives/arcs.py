@@ -141,11 +141,7 @@ class ArcFinder:
         for at, shape in enumerate(self._shapes):
             if (binding := fitted(shape, it, {})) is None:
                 continue
-            if (
-                it.claim
-                and shape.canon is not None
-                and shape.canon != (canon_on(self._canon, it.claim)[0] == "agrees")
-            ):
+            if shape.canon is not None and shape.canon != self._is_canon(it):
                 continue
             fit = Fit(it, binding, set() if shape.because is None else behind(world, it, same_step))
             if at != last:
@@ -156,6 +152,9 @@ class ArcFinder:
                 self.found.setdefault(frozenset(roles.items()), steps)
                 if self._one_will_do:
                     break
+
+    def _is_canon(self, it: Happening) -> bool:
+        return it.claim is not None and canon_on(self._canon, it.claim)[0] == "agrees"
 
     def _back_from(self, later: list[Fit], binding: Binding) -> Iterator[tuple[Binding, list[Fit]]]:
         at = len(self.arc.steps) - len(later) - 1
@@ -174,8 +173,7 @@ class ArcFinder:
                 yield from self._back_from([fit, *later], joined)
 
     def _candidates(self, at: int, later: list[Fit], binding: Binding) -> Iterable[Fit]:
-        """Of those with the same roles the latest leaves most room, but a story opens at the
-        first."""
+        """Of those with the same roles the latest leaves most room, but the first opens a story."""
         arc, fits, end = self.arc, self._fits[at], _order(later[0])
         since = 0 if arc.within is None else later[-1].happening.tick - arc.within
         needs = [
@@ -192,10 +190,8 @@ class ArcFinder:
             )
         found: list[Fit] = []
         for alike in fits.like(binding):
-            first, stop = (
-                bisect_left(alike, since, key=lambda it: it.happening.tick),
-                bisect_left(alike, end, key=_order),
-            )
+            first = bisect_left(alike, since, key=lambda it: it.happening.tick)
+            stop = bisect_left(alike, end, key=_order)
             if first < stop:
                 places = (
                     range(first, stop)
@@ -208,9 +204,8 @@ class ArcFinder:
     def _is_broken(self, steps: Sequence[Fit], binding: Mapping[str, Any]) -> bool:
         for fits in self._fits[len(steps) :]:
             for alike in fits.like(binding):
-                is_inside = bisect_right(alike, _order(steps[0]), key=_order) < bisect_left(
-                    alike, _order(steps[-1]), key=_order
-                )
+                after_first = bisect_right(alike, _order(steps[0]), key=_order)
+                is_inside = after_first < bisect_left(alike, _order(steps[-1]), key=_order)
                 if is_inside and _joined(binding, alike[0].binding) is not None:
                     return True
         return False

@@ -28,11 +28,9 @@ def behind(world: WorldState, it: Happening, same_step: list[Happening]) -> set[
             waiting.append(each.event.id)
         elif each.kind == "learns" and each.by == it.by and each.by and each.claim:
             waiting.append((each.by, each.claim, each.change.record.source))
-    found: set[Hashable] = (
-        {key_of(each) for each in same_step if each.kind == "tell" and each.to == it.by}
-        if it.kind == "loses"
-        else set()
-    )
+    found: set[Hashable] = set()
+    if it.kind == "loses":
+        found.update(key_of(each) for each in same_step if each.kind == "tell" and each.to == it.by)
     while waiting:
         if (cause := waiting.pop()) not in found:
             found.add(cause)

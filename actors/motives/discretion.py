@@ -83,11 +83,7 @@ class Discretion:
             *(it.claim for it in pursuit.proof.premises if it),
             *filter(None, [pursuit.aim and pursuit.aim.claim]),
         ]
-        own = (
-            aim
-            for it, aim in self._me.designs_on(self.hearer).aims
-            if it is pursuit and not aim.depth
-        )
+        own = (it for it in self._me.aims_of(pursuit, self.hearer) if not it.depth)
         return any(map(self.harm_in, claims)) or any(not it.is_want for it in own)
 
     def lies(self) -> list[Claim]:

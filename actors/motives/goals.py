@@ -97,6 +97,11 @@ class Motives(Chooser):
             self.spend(len(designs.aims))
         return designs
 
+    def aims_of(self, pursuit: Pursuit, hearer: str) -> Iterator[Aim]:
+        """What one pursuit comes to with a hearer."""
+        aims = self.designs_on(hearer).aims
+        return (aim for place, aim in aims if self._on_thoughts[place] is pursuit)
+
     def weigh(self, effect: Claim, stakes: Stakes) -> None:
         if effect.inner and effect.positive:
             self.weigh_telling(effect.subject, effect.inner, stakes)
@@ -126,15 +131,12 @@ class Motives(Chooser):
         if denied := bearing.denied:
             is_put = asked and asked.pattern and asked.pattern.matches(denied)
             return bool(is_put) or self.takes_to_think(hearer, denied)
-        own = self._on_thoughts[bearing.place].aim
-        assert own
-        if asked or own.is_want == own.pattern.positive:
+        pursuit = self._on_thoughts[bearing.place]
+        assert pursuit.aim
+        if asked or pursuit.aim.is_want == pursuit.aim.pattern.positive:
             return True
-        return any(
-            self.is_thought_by(hearer, aim)
-            for place, aim in self.designs_on(hearer).aims
-            if place == bearing.place and not aim.is_want
-        )
+        avoided = (it for it in self.aims_of(pursuit, hearer) if not it.is_want)
+        return any(self.is_thought_by(hearer, it) for it in avoided)
 
     def is_thought_by(self, other: str, aim: Aim) -> bool:
         if aim.claim:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
+from ..reasoning.patterns import is_sound
 from ..reasoning.scales import is_firsthand
 from ..reasoning.support import TINY
 from ..state.claims import Claim, Consistent
@@ -42,6 +43,8 @@ def _saying(
     asked: Asked | None = None,
 ) -> Saying:
     """`worth` is None for what is not among its holdings."""
+    if worth is None and not is_sound(me.stage, claim):
+        return Saying(hearer, claim, 0.0)
     me.weigh_telling(hearer, claim, stakes := Stakes(), asked)
     goal, is_lie = stakes.best_served, False
     if worth is None:

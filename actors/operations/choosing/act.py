@@ -96,8 +96,7 @@ def _stopped(name: str, action: ActionRecord, clause: str) -> RefusedError:
 
 
 def _check_again(draft: Draft, name: str, course: Course) -> None:
-    """What is in front of it may have changed since it chose, and it may have reacted so
-    already."""
+    """What is in front of it may have changed since it chose, and it may have reacted already."""
     action, binding = course.action, course.binding
     if_, unless = (
         tuple(it for it in each if it.kind in _IN_FRONT) for each in (action.if_, action.unless)
@@ -107,9 +106,8 @@ def _check_again(draft: Draft, name: str, course: Course) -> None:
     )
     if if_ or unless or needs_mind:
         me = Chooser(name, draft.mind(name) if needs_mind else BLANK, draft.stage, draft.clock)
-        if clause := spent(action, binding, me.mind, draft.clock.tick) or query_of(
-            if_, unless
-        ).stopper(me, binding):
+        clause = spent(action, binding, me.mind, draft.clock.tick)
+        if clause := clause or query_of(if_, unless).stopper(me, binding):
             raise _stopped(name, action, clause)
 
 
@@ -119,17 +117,12 @@ def begin_action(draft: Draft, course: Course) -> ActResult:
     _check_again(draft, name, course)
     required = filter(None, (filled(it, binding) for it in action.requires))
     unmet = next((it for it in required if canon_on(stage, it)[0] != "agrees"), None)
-    target = (
-        action.target
-        and stage.find(binding.get(action.target, action.target), ANYTHING, "target").id
-    )
-    is_person = (
-        target and stage.entities[target].type in CHARACTERS and not stage.entities[target].retired
-    )
-    space = stage.space_of(name)
-    seen, crowd = draft.audience(
-        [name, *([target] if target and is_person else [])], None if action.private else space
-    )
+    target, named, space = None, [name], stage.space_of(name)
+    if action.target:
+        entity = stage.find(binding.get(action.target, action.target), ANYTHING, "target")
+        target = entity.id
+        named += [target] * (entity.type in CHARACTERS and not entity.retired)
+    seen, crowd = draft.audience(named, None if action.private else space)
     text = action.text and worded(stage, action.text, binding)
     deed = Deed(
         reasons=tuple(course.reasons),

@@ -142,6 +142,23 @@ async def test_two_who_want_opposite_things_thought_do_not_quarrel_for_ever():
     assert told == ["ann > bob: cy sly", "bob > ann: not cy sly"]
 
 
+async def test_nobody_says_in_talk_what_its_action_has_just_said():
+    warn = """
+        holdings: [{holder: ann, claim: cy muddy}]
+        actions: [{id: warn, who: [ann], once: true, do: [{tell: {to: bob, claim: cy muddy}}]}]
+        """
+    assert await talk(TALK, warn) == ["ann > bob: cy muddy"]
+
+
+async def test_a_value_where_an_id_belongs_suggests_no_lie():
+    price = """
+        predicates: {costs: {object: value}}
+        holdings: [{holder: ann, claim: cup costs a lot, salience: 0}]
+        goals: [{id: odd, if: [cup costs $x], want: bob thinks $x muddy}]
+        """
+    assert await talk(TALK, LIAR, price) == []
+
+
 async def test_a_question_is_about_an_id_or_a_pattern():
     async with tavern() as world:
         await knows(world, "ann", "cy muddy", "di loves cy", "not di muddy", "cup at inn")
