@@ -97,7 +97,7 @@ class Writer:
         # of the disk.
         script = (
             f"PRAGMA synchronous = {durability}; PRAGMA fullfsync = ON;"
-            "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 6000;"
+            "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 6000;"
         )
         if list(await self._db.execute_fetchall("PRAGMA journal_mode")) != [("wal",)]:
             script += f"{_WITHOUT_JOURNAL} PRAGMA journal_mode = WAL;"
