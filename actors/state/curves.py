@@ -16,6 +16,9 @@ from ..values.errors import InvalidError
 from ..values.fields import Bounds, Positive, Several, Unit
 
 PARAMETERS = {"half_life": "exponential", "scale": "power", "exponent": "power"}
+GRIDS: list[tuple[float, float]] = [(float(10**it), 0.5 + 10**it * 1e-14) for it in range(13)]
+"""By `decimals`, the steps in 1, and the half that rounding adds. Its nudge rounds 0.5 × 0.85 up,
+though that float lies a hair below the half."""
 
 
 @frozen
@@ -84,9 +87,8 @@ class Curve:
     def rounded(self, value: float) -> float:
         if self.decimals is None:
             return value
-        unit: int = 10**self.decimals
-        # The nudge rounds 0.5 × 0.85 up, though its float lies a hair below the half.
-        return math.floor(value * unit + (0.5 + unit * 1e-14)) / unit
+        unit, half = GRIDS[self.decimals]
+        return math.floor(value * unit + half) / unit
 
 
 def for_memories(curve: Curve | None) -> None:

@@ -11,7 +11,7 @@ from functools import lru_cache, partial
 from itertools import repeat
 from typing import Generic, TypeVar
 
-from .curves import Curve, share_left
+from .curves import GRIDS, Curve, share_left
 
 T = TypeVar("T")
 
@@ -51,6 +51,27 @@ class Walk(Generic[T]):
             is_still = value == before and done >= self._steady
         self._place = done, value, changes, is_still
         return value, changes, is_still
+
+
+class _RoundedWalk:
+    """The `Walk` of a value that each run multiplies by one factor and rounds, in a bare loop."""
+
+    __slots__ = ("_factor", "_grid", "_place", "_start")
+
+    def __init__(self, start: float, factor: float, decimals: int) -> None:
+        self._start, self._factor, self._grid = start, factor, GRIDS[decimals]
+        self._place = 0, start
+
+    def after(self, runs: int) -> tuple[float, int, bool]:
+        changes, value = place if runs >= (place := self._place)[0] else (0, self._start)
+        factor, (unit, half) = self._factor, self._grid
+        while changes < runs:
+            if (left := math.floor(value * factor * unit + half) / unit) == value:
+                break
+            value = left
+            changes += 1
+        self._place = changes, value
+        return value, changes, changes < runs
 
 
 def _power(factor: float, times: int) -> float:
@@ -133,13 +154,17 @@ class Fader:
         scale, exponent = self.curve.power_shape
         return self.curve.curve != "power" or exponent > 1e-13 * (scale + age)
 
-    def _walk_of(self, value: float, salience: float, age: int) -> Walk[float]:
+    def _walk_of(self, value: float, salience: float, age: int) -> Walk[float] | _RoundedWalk:
         if self.curve.curve == "salience":
             return self._walk(value, salience, self._every)
         return self._walk(value, None, age if self._ages else min(age, self._every))
 
-    def _new_walk(self, value: float, factor: float | None, first_age: int) -> Walk[float]:
+    def _new_walk(
+        self, value: float, factor: float | None, first_age: int
+    ) -> Walk[float] | _RoundedWalk:
         curve, every = self.curve, self._every
+        if factor is not None and curve.decimals is not None:
+            return _RoundedWalk(value, factor, curve.decimals)
 
         def step(it: float, run: int) -> float:
             share = self._factor_at(first_age + (run - 1) * every) if factor is None else factor
@@ -186,7 +211,7 @@ class Fader:
             return _NEVER
 
 
-def _last_kept(walk: Walk[float], floor: float, done: int) -> int:
+def _last_kept(walk: Walk[float] | _RoundedWalk, floor: float, done: int) -> int:
     for runs in range(done + 1, done + _FORESIGHT):
         value, _, is_still = walk.after(runs)
         if value < floor:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import repeat
 from numbers import Real
 from operator import attrgetter, ne
-from typing import Any, NamedTuple
+from typing import Any
 
 import attrs
 from msgspec import Struct
@@ -84,7 +84,7 @@ def fade(editor: MindEditor, world: Viewpoint, scenario: Scenario, character: En
             forget_faded_memories(editor, tick)
 
 
-class _Hook(NamedTuple):
+class _Hook(Struct, frozen=True, gc=False):
     """One run of a user's curve, for one character."""
 
     function: Callable[..., Any]
@@ -112,10 +112,10 @@ class _Hook(NamedTuple):
             given = [function(each, now) for each in shown]
         except HOOK_FAULTS as fault:
             raise self.failed(fault) from fault
-        plain = set(map(type, given)) == {float} and min(given) >= 0 and max(given) <= 1
-        if plain and sum(given) >= 0:  # The sum finds a NaN.
-            return given, True
-        return list(map(self._sound, given, left)), False
+        for it in given:
+            if not (type(it) is float and it >= 0.0 and it <= 1.0):
+                return list(map(self._sound, given, left)), False
+        return given, bool(given)
 
     def _sound(self, given: Any, left: float) -> Verdict:
         if given is None or given is FORGET:
