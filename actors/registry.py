@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextvars
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import trio
@@ -42,10 +43,13 @@ class Registry:
 
     def paced(self, items: Iterable[T]) -> Iterator[T]:
         """For a loop that is as long as the cast."""
-        for index, item in enumerate(items):
-            if not index % _WAVE:
+
+        def waves(rest: Iterator[T]) -> Iterator[Iterable[T]]:
+            for first in rest:
                 self.pace()
-            yield item
+                yield chain((first,), islice(rest, _WAVE - 1))
+
+        return chain.from_iterable(waves(iter(items)))
 
     async def deliver(
         self,

@@ -72,8 +72,8 @@ class TurnTaker(Performer):
         mail: dict[str, tuple[Company, Draws]] = {
             name: (company, []) for name in (*everyone, *actors_in(stage))
         }
-        draws = self.registry.paced(draws_for(self.scenario.behaviours, stage, draft.clock.tick))
-        mail |= {name: (company, chosen) for name, chosen in draws if chosen}
+        draws = draws_for(self.scenario.behaviours, stage, draft.clock.tick, self.registry.paced)
+        mail |= {name: (company, chosen) for name, chosen in draws.items()}
         for name in self.scenario.players:
             mail.pop(name, None)
         answers = await self.registry.deliver(CharacterActor.turn, mail, draft.minds)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from itertools import accumulate, compress
 from operator import mul
@@ -225,10 +225,10 @@ Draws = list[tuple[Behaviour, list[float]]]
 """The behaviours that a character's luck has chosen for this turn, each with that luck."""
 
 
-def _players(
+def _gambles(
     behaviours: Sequence[Behaviour], stage: Stage
-) -> dict[str, list[tuple[Behaviour, str, float]]]:
-    """For each who takes turns, its behaviours, each with its draw's purpose and its chance."""
+) -> list[random_draws.Gamble[tuple[str, Behaviour]]]:
+    """One for each behaviour of each who takes turns."""
     limits = [None if it.who is None else frozenset(it.who) for it in behaviours]
 
     @cache
@@ -239,11 +239,11 @@ def _players(
             own.append((it, f"{it.name} {had[it.name]}", getattr(it, "chance", 1.0)))
         return own
 
-    found = (
-        (name, having(tuple(it is None or name in it for it in limits)))
+    return [
+        (random_draws.label(name, purpose), chance, (name, behaviour))
         for name in takers_of_turns(stage)
-    )
-    return {name: own for name, own in found if own}
+        for behaviour, purpose, chance in having(tuple(it is None or name in it for it in limits))
+    ]
 
 
 def takers_of_turns(stage: Stage) -> list[str]:
@@ -256,19 +256,17 @@ def takers_of_turns(stage: Stage) -> list[str]:
 
 
 def draws_for(
-    behaviours: Sequence[Behaviour], stage: Stage, tick: int
-) -> Iterator[tuple[str, Draws]]:
+    behaviours: Sequence[Behaviour],
+    stage: Stage,
+    tick: int,
+    paced: Callable[[Iterable[Any]], Iterable[Any]],
+) -> dict[str, Draws]:
     """The clock draws, so that a character whose luck is to do nothing need not be woken."""
-    seed, players = (
-        stage.settings.seed,
-        stage.of_the_cast("behaviours", lambda: _players(behaviours, stage)),
-    )
-    for name, own in players.items():
-        chosen = []
-        for behaviour, purpose, chance in own:
-            if luck := random_draws.uniforms(seed, tick, name, purpose, chance):
-                chosen.append((behaviour, luck))
-        yield name, chosen
+    gambles = stage.of_the_cast("behaviours", lambda: _gambles(behaviours, stage))
+    chosen: dict[str, Draws] = {}
+    for (name, behaviour), luck in random_draws.won(stage.settings.seed, tick, paced(gambles)):
+        chosen.setdefault(name, []).append((behaviour, luck))
+    return chosen
 
 
 def _read_behaviour(value: Any, _: Any) -> Behaviour:

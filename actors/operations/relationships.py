@@ -45,7 +45,7 @@ def relationship_of(relationship: RelationshipRecord) -> Relationship:
 
 
 def relationship_toward(mind: Mind, stage: Stage, other: str) -> RelationshipRecord:
-    known = mind.relationships
+    known = mind.kept.of(RelationshipRecord)
     return known.get(other) or RelationshipRecord(
         toward=other, order=len(known), trust=stage.settings.default_trust
     )

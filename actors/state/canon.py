@@ -71,7 +71,7 @@ class Facts(Struct, frozen=True, gc=False):
     @property
     def has_secrets(self) -> bool:
         """False if no fact has been secret."""
-        return _HAS_SECRETS in self.shelf
+        return self.shelf is not EMPTY_SHELF and _HAS_SECRETS in self.shelf
 
     def ever_stating(self, claim: Claim) -> list[FactRecord]:
         return self._under([claim.text])

@@ -11,7 +11,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from functools import partial
 from typing import Any, Literal, TypeVar
 
 from msgspec.structs import replace
@@ -55,7 +54,9 @@ class UnsettledError(Exception):
     """The rule needs the outbox delivered first. It is then run again from its start."""
 
 
-Mark = tuple[Stage, ClockState, "HashTrieMap[str, Mind]", tuple[int, ...], tuple[int, ...]]
+Mark = tuple[
+    Stage, ClockState, "HashTrieMap[str, Mind]", tuple[int, ...], tuple[int, ...], int, int
+]
 
 _CROWD = 24
 """A space with more characters than this is named as an audience, in their place."""
@@ -262,17 +263,15 @@ class Draft(WorldState):
 
     def surroundings(self) -> Surroundings:
         """The stage and the log as they stand, which later writes leave alone."""
-        seen_by = partial(self.entry.seen_by, len(self.entry.logged))
         return Surroundings(
             stage=replace(self.stage),
             clock=self.clock,
             mark=self.mark,
             hooks=self.hooks,
             declared=self.declared,
-            seen_by=seen_by,
             vectors=self._vectors,
-            event=self.entry.event,
-            phases=self.entry.phases,
+            entry=self.entry,
+            so_far=len(self.entry.logged),
             stamp=Stamp(self.clock.tick, self.step),
             stage_before=self.stage_before,
         )
@@ -298,12 +297,12 @@ class Draft(WorldState):
     def begin(self) -> Mark:
         """A mark to `undo` to. The stage that it holds is never changed again."""
         stage, self.stage = self.stage, replace(self.stage)
-        sizes = len(self.outbox), len(self.for_clock), len(self.phase_changes)
-        return stage, self.clock, self.minds, self.entry.sizes(), (*sizes, self.step, self._placed)
+        own = len(self.outbox), len(self.for_clock), len(self.phase_changes)
+        return stage, self.clock, self.minds, self.entry.sizes(), own, self.step, self._placed
 
     def undo(self, mark: Mark) -> None:
-        self.stage, self.clock, self.minds, sizes, counts = mark
-        posts, for_clock, phases, self.step, self._placed = counts
+        self.stage, self.clock, self.minds, sizes, own, self.step, self._placed = mark
+        posts, for_clock, phases = own
         self._stamped, self.stage_before, self.entities_changed = 0, None, []
         self.entry.cut_back(sizes)
         del self.outbox[posts:], self.for_clock[for_clock:], self.phase_changes[phases:]

@@ -52,7 +52,7 @@ class Holdings(Struct, gc=False):
         """The positions, in order, of those that may bear on a claim."""
         found: list[int] = []
         for key in claim.near:
-            if (at := self.position(key)) is not None and at not in found:
+            if key in self.by_key and (at := self.position(key)) is not None and at not in found:
                 found.append(at)
         found.sort()
         return found

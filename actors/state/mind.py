@@ -95,15 +95,20 @@ class Mind(Struct, frozen=True, gc=False):
 
     def near(self, claim: Claim) -> list[LiveHolding]:
         """Oldest first, its holdings that may bear on a claim."""
-        return list(map(self.holding_at, self.holdings.near(claim)))
+        positions = self.holdings.near(claim)
+        return list(map(self.holding_at, positions)) if positions else []
 
     def all_holdings(self) -> Iterator[LiveHolding]:
         return map(self.holding_at, range(len(self.holdings.records)))
 
     def confidences(self) -> Sequence[float]:
-        if self.holding_fader:
-            return [it.confidence for it in self.all_holdings()]
-        return self.holdings.confidence
+        held, fader, tick = self.holdings, self.holding_fader, self.tick
+        if not fader:
+            return held.confidence
+        return [
+            value if it.pinned else fader.left(value, it.salience, it.learned_at, since, tick)[0]
+            for it, value, since in zip(held.records, held.confidence, held.since, strict=True)
+        ]
 
     @property
     def memories(self) -> Mapping[str, MemoryRecord]:

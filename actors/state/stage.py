@@ -57,6 +57,7 @@ class Stage(Struct, frozen=True):
     expected: HashTrieMap[str, HashTrieSet[str]] = HashTrieMap()
     travellers: HashTrieSet[str] = NOBODY
     public: PublicFacts = PublicFacts()
+    definitions: Definitions | None = None
     parsed: dict[str, Claim] = field(default_factory=dict)
     """A cache of claims by their text, shared by views with the same vocabulary."""
     found: dict[str, Entity] = field(default_factory=dict)
@@ -73,10 +74,6 @@ class Stage(Struct, frozen=True):
     @property
     def predicates(self) -> HashTrieMap[str, PredicateRecord]:
         return self.kept.of(PredicateRecord)
-
-    @property
-    def definitions(self) -> Definitions | None:
-        return self.kept.one(Definitions) if Definitions in self.kept else None
 
     def snapshot(self, *, with_shelf: bool = True) -> list[StageChange]:
         """The changes that make this view from an empty one."""

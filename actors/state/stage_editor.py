@@ -59,6 +59,7 @@ def apply(stage: Stage, change: StageChange) -> None:
         case KeptByStage():
             put(stage, "kept", stage.kept.after(change))
             if isinstance(change, Definitions):
+                put(stage, "definitions", stage.kept.one(Definitions))
                 put(stage, "listed", {})
         case Renamed():
             renamed = stage_after(Stage(), map(change.applied_to, stage.snapshot()))

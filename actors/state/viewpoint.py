@@ -8,7 +8,7 @@ from msgspec import Struct
 from ..search.likeness import NO_VECTORS, Vectors
 from .clock_state import ClockState
 from .hooks import Hooks
-from .log import EventRecord
+from .log import Entry, EventRecord
 from .mind import Mind
 from .mind_editor import MindEditor
 from .mind_records import MindChange
@@ -32,10 +32,9 @@ class Surroundings(Struct, frozen=True, gc=False):
     mark: Bookmark
     hooks: Hooks
     declared: Stage | None
-    seen_by: Callable[[str], Iterator[EventRecord]]
-    """The events that a character has seen, newest first."""
-    event: Callable[[str], EventRecord | None]
-    phases: Callable[[], Iterator[EventRecord]]
+    entry: Entry
+    so_far: int
+    """How many events the entry had."""
     stage_before: Stage | None = None
     """The stage before the write, if that changed something that rules may read."""
     vectors: Vectors = NO_VECTORS
@@ -73,25 +72,18 @@ class Viewpoint(WorldState):
     def __init__(self, character: str, mind: Mind, around: Surroundings) -> None:
         self.stage, self.clock = around.stage, around.clock
         self.mark, self.hooks, self.declared = around.mark, around.hooks, around.declared
-        self._vectors = around.vectors
-        self._character, self._mind, self._seen_by = (
-            character,
-            mind.at(around.stamp.tick),
-            around.seen_by,
-        )
-
-        self._around = around
+        self._character, self._mind, self._around = character, mind.at(around.stamp.tick), around
 
     def event(self, name: str) -> EventRecord | None:
-        event = self._around.event(name)
+        event = self._around.entry.event(name)
         return event if event and self._character in event.seen else None
 
     def phases(self) -> Iterator[EventRecord]:
-        return self._around.phases()
+        return self._around.entry.phases()
 
     @property
     def vectors(self) -> Vectors:
-        return self._vectors
+        return self._around.vectors
 
     def mind(self, name: str) -> Mind:
         assert name == self._character
@@ -99,4 +91,4 @@ class Viewpoint(WorldState):
 
     def seen_by(self, name: str) -> Iterator[EventRecord]:
         assert name == self._character
-        return self._seen_by(name)
+        return self._around.entry.seen_by(self._around.so_far, name)
