@@ -1,38 +1,23 @@
 """The same scenario and seed tell the story that release 1.0 told. It installs that release."""
 
-import io
 import json
 import os
 import subprocess
-import sys
-import tarfile
-import venv
 
 import pytest
+import release
 import stories_as_data as stories
 import trio
-from support import LONG, ROOT
+from support import LONG
 
-FIRST_RELEASE = "af62a31cbd3e115f44a49dd464d6790e50cd242c"
 SEEDS = int(os.environ.get("EVENFALL_SEEDS", 10))
-
-
-def python_of_first_release(folder):
-    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(folder / "evenfall", filter="data")
-    venv.create(folder / "env", with_pip=True)
-    python = folder / "env" / ("Scripts" if sys.platform == "win32" else "bin") / "python"
-    subprocess.run([python, "-I", "-m", "pip", "install", "-q", folder / "evenfall"], check=True)
-    return python
 
 
 @pytest.fixture(scope="module")
 def first(tmp_path_factory):
     """A folder with each story as 1.0 saved it and read it."""
     folder = tmp_path_factory.mktemp("first")
-    python = python_of_first_release(tmp_path_factory.mktemp("release"))
-    subprocess.run([python, "-I", stories.__file__, folder, str(SEEDS)], check=True)
+    subprocess.run([release.python(), "-I", stories.__file__, folder, str(SEEDS)], check=True)
     return folder
 
 
