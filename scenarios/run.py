@@ -89,7 +89,7 @@ def run(
 ) -> RunResult:
     """Play a scenario up to the tick `ticks`, by default its own, and judge its expectations.
 
-    Without `db` the file is temporary, and goes with the result. One that exists is resumed.
+    Without `db` nothing outlasts the result. A file that exists is resumed.
     """
     return play(until(prepared(scenario, seed, hooks, settings), ticks), db)
 
