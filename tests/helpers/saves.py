@@ -14,7 +14,7 @@ import trio
 from trials import MILL, SAFETY, plain
 
 import evenfall
-from evenfall.actors.operations.table import OPERATIONS, READS
+from evenfall.actors.operations.table import OPERATIONS
 from evenfall.actors.storage import file_format
 from evenfall.actors.storage.codec import Decoder
 from evenfall.actors.values.record import Record, kinds_in
@@ -127,7 +127,36 @@ QUESTIONS = [
         )
     ],
 ]
-REQUESTS = WRITES + QUESTIONS
+VESTRY = MILL.with_name("vestry.yaml")
+VESTRY_WRITES = [
+    ("act", {"character": "guest", "action": "bow", "roles": {"x": "pike"}, "attempt_id": "bow"}),
+    ("question", {"asker": "pike", "of": "martha", "about": "lane"}),
+    ("say", {"speaker": "guest", "to": "pike", "text": "I came from Saltby.", "aloud": True,
+             "claims": [{"claim": "guest from Saltby", "text": "a walker"}], "vector": [1, 0]}),
+    ("memory_commit", {"character": "pike", "type": "episodic", "content": "Rain.", "id": "rain"}),
+    ("consolidate", {"character": "pike", "memories": ["rain"], "content": "A wet night."}),
+    ("examine", {"character": "pike", "thing": "note"}),
+    ("carry", {"character": "guest", "thing": "note"}),
+    ("advance", {"ticks": 2}),
+    ("relate", {"character": "pike", "toward": "martha", "trust": 0.1}),
+    ("advance", {}),
+]  # fmt: skip
+VESTRY_QUESTIONS = [
+    ("status", {}),
+    ("events", {}),
+    ("arcs", {}),
+    ("why_action", {"event": "event.1"}),
+    ("embedding", {}),
+    ("goals", {"character": "martha"}),
+    ("options", {"character": "guest"}),
+    ("claim_schema", {"character": "guest"}),
+    ("context", {"character": "pike"}),
+    ("check_utterance", {"holder": "martha", "claims": ["theft"], "to": "pike"}),
+    ("recall", {"character": "pike", "query": "road", "ranker": "hybrid", "vector": [1, 0.1]}),
+    ("why", {"holder": "pike", "claim": "theft"}),
+    ("why", {"holder": "pike", "claim": "chalice stolen-by jem"}),
+]
+REQUESTS = {MILL: WRITES + QUESTIONS, VESTRY: VESTRY_WRITES + VESTRY_QUESTIONS}
 
 
 def hooks():
@@ -185,6 +214,12 @@ def contents(db):
     return set(records_in(values)), empty, snapshotted
 
 
+def between_them(folder):
+    """The kinds of record in any of a folder's worlds, and the tables that all leave empty."""
+    records, empty, _ = zip(*map(contents, folder.glob("*.db")), strict=True)
+    return set().union(*records), set.intersection(*map(set, empty))
+
+
 async def play(folder):
     kept = {"writes": [], "bookmarks": []}
     async with evenfall.open_world(MILL, folder / "whole.db", hooks=hooks()) as world:
@@ -200,25 +235,31 @@ async def play(folder):
     ) as world:
         await world.feel("bram", appraisal={"urgency": 1})
         await world.advance(2)
+    async with evenfall.open_world(VESTRY, folder / "vestry.db") as world:
+        kept["vestry"] = [
+            [name, params, plain(await getattr(world, name)(**params))]
+            for name, params in VESTRY_WRITES
+        ]
     return kept
 
 
 def make(folder):
-    assert {name for name, _ in REQUESTS} == OPERATIONS.keys()
-    assert {name for name, _ in QUESTIONS} == READS.keys()
+    assert {name for each in REQUESTS.values() for name, _ in each} == OPERATIONS.keys()
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    shutil.copy(MILL, folder)
+    for story in REQUESTS:
+        shutil.copy(story, folder)
     kept = trio.run(play, folder)
-    records, empty, snapshotted = contents(folder / "whole.db")
-    records |= contents(folder / "edited.db")[0]
+    (records, empty), snapshotted = between_them(folder), contents(folder / "whole.db")[2]
     assert not kinds_of_record() - records, kinds_of_record() - records
     assert not empty, empty
     assert snapshotted >= {"the clock", "the stage", "guest"}, snapshotted
-    for name, bookmarks in (("whole.db", kept["bookmarks"]), ("fork.db", []), ("edited.db", [])):
+    for name in sorted(it.name for it in folder.glob("*.db")):
+        bookmarks = kept["bookmarks"] if name == "whole.db" else []
+        questions = VESTRY_QUESTIONS if name.startswith("vestry") else QUESTIONS
         with evenfall.read_world(folder / name) as world:
             moments = [*range(world.status().tick + 1), *dict.fromkeys(bookmarks)]
-            asked = [(read, params | {"at": at}) for at in moments for read, params in QUESTIONS]
+            asked = [(read, params | {"at": at}) for at in moments for read, params in questions]
             kept[name] = [[*question, answer(world, *question)] for question in asked]
     text = json.dumps(kept, ensure_ascii=False)
     (folder / "answers.json.gz").write_bytes(gzip.compress(text.encode(), mtime=0))

@@ -152,11 +152,14 @@ def test_any_setting_applies_or_is_refused(seed):
             evenfall.load_scenario(MILL, settings=settings)
 
 
+@pytest.mark.parametrize("story", REQUESTS, ids=lambda it: it.stem)
 @pytest.mark.parametrize("seed", seeds(3, 300))
-async def test_an_odd_request_is_answered_or_refused_and_a_refusal_writes_nothing(seed, tmp_path):
+async def test_an_odd_request_is_answered_or_refused_and_a_refusal_writes_nothing(
+    story, seed, tmp_path
+):
     rng, db = random.Random(seed), tmp_path / "mill.db"
-    async with evenfall.open_world(MILL, db, synchronous="normal") as world:
-        for name, request in REQUESTS * 6:
+    async with evenfall.open_world(story, db, synchronous="normal") as world:
+        for name, request in REQUESTS[story] * 6:
             keys = [key for key, _, _ in input_fields(OPERATIONS[name].request)]
             params = mutated(request, rng, keys) if rng.random() < 0.85 else request
             if name == "advance" and params.get("ticks") in (1e15, 2**63 - 1):

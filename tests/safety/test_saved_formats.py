@@ -9,7 +9,7 @@ from contextlib import closing
 from functools import cache
 
 import pytest
-from saves import answer, contents, hooks, kinds_of_record
+from saves import answer, between_them, hooks, kinds_of_record
 from trials import SAFETY, files_in, plain
 
 import evenfall
@@ -55,10 +55,8 @@ def format_of(db):
 
 def test_the_current_format_has_a_fixture_with_every_kind_of_record(tmp_path):
     folder = shutil.copytree(SAVED / f"format-{file_format.current_format()}", tmp_path / "copy")
-    records, empty_tables, _ = contents(db := folder / "whole.db")
-    records |= contents(folder / "edited.db")[0]
-    assert (records, empty_tables) == (kinds_of_record(), [])
-    assert format_of(db) == file_format.current_format()
+    assert between_them(folder) == (kinds_of_record(), set())
+    assert format_of(folder / "whole.db") == file_format.current_format()
 
 
 def test_every_read_at_every_tick_and_bookmark_answers_as_it_did(folder):
@@ -95,6 +93,11 @@ async def test_the_same_writes_still_make_the_same_history(folder):
         for name, params, then in kept(folder.name)["writes"]:
             now = as_it_was(plain(await getattr(world, name)(**params)), then)
             assert comparable(now) == comparable(then), name
+    if writes := kept(folder.name).get("vestry"):
+        async with evenfall.open_world(folder / "vestry.yaml") as world:
+            for name, params, then in writes:
+                now = as_it_was(plain(await getattr(world, name)(**params)), then)
+                assert comparable(now) == comparable(then), name
 
 
 class TestAStandInMigration:
