@@ -160,6 +160,19 @@ async def test_suspicion_of_one_friend_calls_for_no_alibi_for_another():
         assert await worth(world, "cy at mill", "di at mill") == [2.5, 0]
 
 
+async def test_a_goal_follows_a_change_of_heart_and_a_rewind():
+    shield = "goals: [{id: shield, if: [cup at $x], avoid: bob thinks $x sly}]"
+    async with tavern(SAY, shield) as world:
+        await knows(world, "ann", "cup at inn")
+        assert await worth(world, "inn sly", "yard sly") == [-5, 0]
+        await world.advance()
+        await knows(world, "ann", "cup at yard")
+        assert await worth(world, "inn sly", "yard sly") == [0, -5]
+        await world.rewind(0)
+        await knows(world, "ann", "cup at inn")
+        assert await worth(world, "inn sly", "yard sly") == [-5, 0]
+
+
 async def test_a_goal_counts_once_at_its_largest_and_harm_comes_before_service():
     actions = """
         actions:
