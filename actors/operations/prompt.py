@@ -24,6 +24,12 @@ _PLENTY = 100
 """So many memories fill ten places, even once the equal ones are gone."""
 
 
+class _Default(str):
+    """Tells a value that was left out from the same one given."""
+
+    __slots__ = ()
+
+
 @frozen
 class PromptRequest(Read):
     """A character's context, and the memories recalled for `query`, as text for a language model.
@@ -34,9 +40,9 @@ class PromptRequest(Read):
     character: CharacterRef
     query: Annotated[str | None, "What to look for in memories, beliefs and events."] = None
     max_chars: Annotated[Count | None, "The most characters that the text may have."] = None
-    ranker: Annotated[
-        Label | None, "As in `recall`. By default `terms`, or with `to`, `hybrid`."
-    ] = None
+    ranker: Annotated[Label, "As in `recall`. With `to`, the default is `hybrid`."] = _Default(
+        "terms"
+    )
     max_events: Annotated[Count, "The most events to include, and with `to`, the most lines."] = 20
     to: Annotated[CharacterRef | None, "The character being spoken to."] = field(
         default=None, kw_only=True
@@ -69,7 +75,7 @@ class Prompt:
 def _memories(world: WorldState, request: PromptRequest, sections: Sections) -> list[Line]:
     """In a conversation, places that the query leaves empty go to what matters most."""
     me, discretion = sections.me.me, sections.discretion
-    ranker = request.ranker or ("hybrid" if discretion else "terms")
+    ranker = "hybrid" if discretion and isinstance(request.ranker, _Default) else request.ranker
     leave_out = sections.leaves_out if discretion and discretion.is_needed else None
     scored = ranked(world, me, request.query, ranker, request.vector, leave_out=leave_out)
     others = (

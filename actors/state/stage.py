@@ -106,7 +106,12 @@ class Stage(Struct, frozen=True):
     def find(self, ref: str, types: frozenset[str], what: str) -> Entity:
         entity = self.lookup(ref, types)
         if entity is None:
-            repair = "Declare it in the scenario, or with `ensure`."
+            is_role = ref[:1] == "$" and ref[1:2].isalpha()
+            repair = (
+                "Only a role of `casting` can stand here."
+                if is_role
+                else "Declare it in the scenario, or with `ensure`."
+            )
             raise no_such(what, ref, self._words_near(ref, types), repair)
         if entity.type not in types:
             actual = "space" if entity.type in SPACES else entity.type

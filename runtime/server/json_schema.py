@@ -213,7 +213,10 @@ class Inputs(_Schemas):
             else:
                 schema = self._optional(schema)
                 if isinstance(default, str | int | float):
-                    schema = {**schema, "default": default}
+                    schema = {
+                        **schema,
+                        "default": str(default) if isinstance(default, str) else default,
+                    }
             properties[key] = _described(field, schema)
         return _object(properties, required)
 

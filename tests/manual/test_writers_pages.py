@@ -43,12 +43,21 @@ def follow(page, shell):
     return statuses
 
 
-def test_the_tutorial_leads_from_new_to_a_passing_batch_and_a_report(shell):
+def test_the_tutorial_writes_a_mystery_finds_it_unfair_and_mends_it(shell):
     statuses = follow("tutorial.md", shell)
-    assert [status for command, status in statuses if command == "test"] == [1, 0, 1]
+    assert [status for command, status in statuses if command == "test"] == [0, 1, 0, 1]
     assert [it for it in statuses if it[1] and it[0] != "test"] == [("check", 2)]
-    for report in ("batch.html", "key.html"):
-        assert "The Spare Key" in Path(report).read_text("utf-8")
+    for report in ("batch.html", "pie.html"):
+        assert "The Missing Pie" in Path(report).read_text("utf-8")
+
+
+def test_each_recipe_does_what_it_expects_with_no_warning(shell):
+    follow("recipes.md", shell)
+    recipes = sorted(Path().glob("*.yaml"))
+    assert len(recipes) == doc("recipes.md").count("\n## ") == 8
+    for recipe in recipes:
+        shown = shell("run", recipe.name)
+        assert (shown.status, shown.err) == (0, ""), shown.out
 
 
 def test_the_examples_of_commands_print_what_is_shown(shell):
