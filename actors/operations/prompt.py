@@ -30,6 +30,9 @@ class _Default(str):
     __slots__ = ()
 
 
+_TERMS = _Default("terms")
+
+
 @frozen
 class PromptRequest(Read):
     """A character's context, and the memories recalled for `query`, as text for a language model.
