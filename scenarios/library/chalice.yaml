@@ -53,7 +53,7 @@ characters:
 things:
   chalice: {name: the chalice}
   boots:
-    name: a pair of boots
+    name: a pair of muddy boots
     carrier: $culprit
     notice: 0.08
     shows: [$carrier muddy]
@@ -65,7 +65,7 @@ things:
     credence: 0.6
   cloth:                             # off stage, until the thief plants it
     name: the chalice's velvet bag
-    notice: 0.7
+    notice: 0.5
     shows: [cloth found-with $scapegoat]
 predicates:
   stolen-by: {cardinality: one, firsthand: object, label: was stolen by}
@@ -177,6 +177,11 @@ actions:
     reasons: [{trait: wits, weight: 4, text: a thief in the dark drops things}]
     text: Pike goes through the vestry on his knees, and finds a glove that he thinks he has seen before.
     do: [{examine: {thing: glove}}]
+  - id: impound
+    who: [pike]
+    upon: {notices: cloth}
+    text: Pike hooks the velvet bag out with his pencil, and takes charge of it.
+    do: [{move: {character: cloth, to: null}}]
   - id: inspect-boots
     who: [pike]
     if: [{with: $suspect}, {heard: $suspect out-late}, {trait: wits, above: 0.6}, {chance: 0.4}]
@@ -229,16 +234,23 @@ actions:
     text: When nobody is looking, $me tucks the chalice's velvet bag behind the door of $home.
     do:
       - move: {character: cloth, to: $home}
-      - examine: {thing: cloth}
+      - witness: {claims: [cloth found-with $scapegoat], witnesses: [$me], salience: 0}
+  - id: panic
+    who: [$scapegoat]
+    if: [{sees: cloth}, {chance: 0.25}]
+    unless: [{with: $anybody}]
+    private: true
+    text: $me knows how that bag would look, and puts it on the fire.
+    do: [{move: {character: cloth, to: null}}]
 
-# A wife knows whether her husband came to bed.
+# A wife knows whether her husband came to bed. What has no salience never comes up in small talk.
 script:
   - at: 0
     if: {type: fact, claim: edgar in-bed}
-    witness: {claims: [edgar in-bed, not edgar out-late], witnesses: [martha], salience: 0}
+    witness: {claims: [edgar in-bed, not edgar out-late], witnesses: [martha], salience: 0, canon: false}
   - at: 0
     if: {type: fact, claim: jem in-bed}
-    witness: {claims: [jem in-bed, not jem out-late], witnesses: [bess], salience: 0}
+    witness: {claims: [jem in-bed, not jem out-late], witnesses: [bess], salience: 0, canon: false}
   - at: 0
     if: {type: fact, claim: edgar out-late}
     witness: {claims: [edgar out-late], witnesses: [martha]}

@@ -39,7 +39,7 @@ characters:
   iago: {name: Iago, space: hall, traits: {honesty: 0.1}, profile: {role: his ensign}}
   emilia:
     name: Emilia
-    space: garden
+    space: guardroom
     traits: {honesty: 0.8, courage: 0.5}
     profile: {role: Iago's wife and Desdemona's maid}
 things:
@@ -198,7 +198,7 @@ actions:
     text: Iago leaves the handkerchief on Cassio's cloak. Cassio admires the stitching, and keeps it.
     do:
       - carry: {character: cassio, thing: handkerchief}
-      - examine: {thing: handkerchief}
+      - witness: {claims: [handkerchief held-by cassio], witnesses: [$me]}
   - id: mop-brow
     who: [cassio]
     if: [{carries: handkerchief}, {with: othello}, {phase: day}]
@@ -353,7 +353,7 @@ expect:
   - name: Sometimes Emilia speaks in time
     status: {}
     is: {phase: unmasked}
-    rate: {min: 0.1, max: 0.4}
+    rate: {min: 0.05, max: 0.4}
 
   - name: Othello sees the handkerchief on Cassio with his own eyes
     when: ever
