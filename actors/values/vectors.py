@@ -7,21 +7,26 @@ from typing import Annotated, Any
 
 from . import limits
 from .convert import converter
+from .errors import Problem, ProblemsError
 from .fields import Form
 from .scalars import too_large, wrong
 
 _NUMBERS: Any = Sequence[float]
-_FORM = Form("vector")
+VECTOR = Form("vector")
 Vector = Annotated[
-    Sequence[float], _FORM, "What the text means, by an embedding model of your own, for `hybrid`."
+    Sequence[float], VECTOR, "What the text means, by an embedding model of your own, for `hybrid`."
 ]
 
 
 def _read_vector(value: Any, _: object) -> tuple[float, ...]:
     """Any library's array will do."""
     given = value.tolist() if hasattr(value, "tolist") else value
-    if not isinstance(given, list | tuple) or not given:
-        raise wrong(given, "a list of one or more numbers")
+    if not isinstance(given, list | tuple):
+        raise wrong(given, "a list of numbers")
+    if not given:
+        raise ProblemsError(
+            [Problem((), "is empty. Give its numbers, or leave it out.", of_key=True)]
+        )
     if len(given) > limits.VECTOR_NUMBERS:
         raise too_large(f"has {len(given):,} numbers, past the limit of {limits.VECTOR_NUMBERS:,}.")
     if set(map(type, given)) == {float} and math.isfinite(sum(given)):
@@ -31,7 +36,7 @@ def _read_vector(value: Any, _: object) -> tuple[float, ...]:
 
 
 converter.register_structure_hook_func(
-    lambda kind: _FORM in getattr(kind, "__metadata__", ()), _read_vector
+    lambda kind: VECTOR in getattr(kind, "__metadata__", ()), _read_vector
 )
 
 

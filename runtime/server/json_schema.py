@@ -38,6 +38,7 @@ from ...actors.values.fields import (
     Tidy,
     description_of,
 )
+from ...actors.values.vectors import VECTOR
 
 Schema = dict[str, Any]
 _SCALARS = {str: "string", int: "integer", float: "number", bool: "boolean", types.NoneType: "null"}
@@ -153,6 +154,8 @@ class Inputs(_Schemas):
     def _marked(self, base: Any, mark: object) -> Schema:
         if mark == TIME:
             return {"type": ["string", "number"]}
+        if mark == VECTOR:
+            return self.of(base) | {"minItems": 1}
         if mark == ROSTER:
             return self._roster(get_args(base)[1])
         if mark == Ref("claim") and is_union(base):
