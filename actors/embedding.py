@@ -11,6 +11,7 @@ import trio
 
 from .async_hooks import HookCaller
 from .definition.embedder import Embed, model_in
+from .definition.scenario import Scenario
 from .persistence import Persistence
 from .registry import Registry
 from .search.bm25 import Document
@@ -30,11 +31,23 @@ _GATHER_S = 0.2
 _LAST_BATCH_S = 0.5
 
 
+def has_embedder(scenario: Scenario) -> bool:
+    return bool(scenario.embedder or hook_of(scenario.code, "embed"))
+
+
+def source_of(scenario: Scenario) -> tuple[str, Callable[[], Embed]]:
+    """The name of the model, and what loads it. A hook comes before an `embedder`."""
+    if hook := hook_of(scenario.code, "embed"):
+        return embedding_model(scenario.code), lambda: hook
+    assert scenario.embedder
+    return model_in(scenario.embedder, scenario.origin.beside(scenario.embedder.model))
+
+
 class Embedding:
     """Its plain methods, but for `follow`, are called on the embedder's thread or a reader's."""
 
     _embedder: Embedder | None = None
-    _load: Callable[[], Embed] | None = None
+    _load: Callable[[], Embed]
 
     def __init__(
         self,
@@ -52,13 +65,9 @@ class Embedding:
     async def prepare(self) -> None:
         """Before the first write, whose vectors are filed under the model's name."""
         scenario = self._registry.scenario
-        if self._hook:
-            model = embedding_model(scenario.code)
-        elif entry := scenario.embedder:
-            folder = scenario.origin.beside(entry.model)
-            model, self._load = await trio.to_thread.run_sync(model_in, entry, folder)
-        else:
+        if not has_embedder(scenario):
             return
+        model, self._load = await trio.to_thread.run_sync(source_of, scenario)
         self._embedder = Embedder(model, self, scenario.embed_timeout, not self._is_async)
         self._persistence.reader.embedder = self._embedder
 
@@ -66,7 +75,7 @@ class Embedding:
         """Loading holds the GIL, so it is better done before there are frames to hold up."""
         if not (embedder := self._embedder):
             return
-        if self._load:
+        if not self._hook:
             loading = threading.Thread(target=self._try_loading, daemon=True)
             loading.start()
             await trio.to_thread.run_sync(loading.join, _LOAD_S, abandon_on_cancel=True)
@@ -74,7 +83,7 @@ class Embedding:
         self._registry.start(lambda: self._run(embedder), "embedding")
 
     def _try_loading(self) -> None:
-        assert self._load and self._embedder
+        assert self._embedder
         try:
             self._load()
         except Exception as fault:
@@ -118,9 +127,8 @@ class Embedding:
         watch.daemon = True
         watch.start()
         try:
-            embed: Any = self._load() if self._load else self._hook
-            given: Iterable[Any] = embed(texts)
-            return list(given) if self._load else given
+            given = self._load()(texts)
+            return given if self._hook else list(given)  # fastembed works as it is iterated.
         finally:
             watch.cancel()
 

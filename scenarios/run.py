@@ -7,6 +7,7 @@ import trio
 from attrs import evolve
 
 from ..actors.definition.scenario import Scenario, as_cast
+from ..actors.embedding import has_embedder
 from ..actors.rules import history
 from ..actors.state.hooks import Hooks
 from ..actors.state.log import Skipped
@@ -19,6 +20,7 @@ from ..runtime.checked_path import PathLike
 from ..runtime.saved_world import SavedWorld
 from ..runtime.world import engine_of, running
 from .expectations import ExpectationOutcome, judge
+from .late_embedder import LateEmbedder
 from .loading.load import ScenarioLike
 from .open_world import prepared
 
@@ -35,6 +37,8 @@ class RunResult(SavedWorld):
             super().__init__(db, scenario.code)
         scenario = as_cast(scenario, self._moment.stage) if scenario.casting else scenario
         self._moment.declared = scenario.declared
+        if has_embedder(scenario):
+            self._moment.reader.embedder = LateEmbedder(scenario, self._moment)
         self.expectations = judge(self._moment, scenario)
 
     @property

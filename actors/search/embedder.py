@@ -38,6 +38,17 @@ class Owner(Protocol):
         """Tell subscribers, and give the words."""
 
 
+def bodies_of(given: object, count: int) -> list[bytes]:
+    """A model's answer for some texts, checked."""
+    rows = list(islice(given, count + 1)) if isinstance(given, Iterable) else []
+    if len(rows) != count:
+        raise InvalidError(f"it must give a list of {count} vectors, one for each text.")
+    bodies = [as_bytes(convert_field("vector", it, Vector)) for it in rows]
+    if len({len(it) for it in bodies}) > 1:
+        raise InvalidError("its vectors must all be of one length.")
+    return bodies
+
+
 class Embedder:
     """Queries go first, then the newest memories. What failed is tried again, alone and later."""
 
@@ -177,13 +188,7 @@ class Embedder:
 
     def _embedded(self, texts: list[str]) -> list[bytes]:
         self._busy_since = began = time.monotonic()
-        given = self._owner.embed(texts)
-        rows = list(islice(given, len(texts) + 1)) if isinstance(given, Iterable) else []
-        if len(rows) != len(texts):
-            raise InvalidError(f"it must give a list of {len(texts)} vectors, one for each text.")
-        bodies = [as_bytes(convert_field("vector", it, Vector)) for it in rows]
-        if len({len(it) for it in bodies}) > 1:
-            raise InvalidError("its vectors must all be of one length.")
+        bodies = bodies_of(self._owner.embed(texts), len(texts))
         if self._size != len(bodies[0]):  # Those of another length are another model's.
             self._size = len(bodies[0])
             self.add((), review=True)

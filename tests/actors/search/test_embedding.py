@@ -191,3 +191,16 @@ async def test_a_real_model_finds_paraphrases(source, tmp_path):
         await settled(world)
         assert await best(world) == ["ada-mare"]
         assert await best(world, "wet weather") == ["ada-rain"]
+
+
+@pytest.mark.parametrize("db", [None, "inn.db"])
+def test_an_expectation_is_judged_by_meaning(db, tmp_path):
+    memories = [{"character": "ada", "type": "world", "content": it} for it in DAYS.values()]
+    asked = {"character": "ada", "query": "horse", "ranker": "hybrid", "limit": 1}
+    story = INN | {
+        "ticks": 1,
+        "script": [{"at": 1, "memory_commit": it} for it in memories],
+        "expect": [{"recall": asked, "is": {"items": [{"content": DAYS["mare"]}]}}],
+    }
+    with evenfall.run(story, db and tmp_path / db, hooks=hooks_with(numbers)) as result:
+        assert [it.passed for it in result.expectations] == [True]
