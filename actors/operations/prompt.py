@@ -43,9 +43,7 @@ class PromptRequest(Read):
     character: CharacterRef
     query: Annotated[str | None, "What to look for in memories, beliefs and events."] = None
     max_chars: Annotated[Count | None, "The most characters that the text may have."] = None
-    ranker: Annotated[Label, "As in `recall`. With `to`, the default is `hybrid`."] = _Default(
-        "terms"
-    )
+    ranker: Annotated[Label, "As in `recall`. With `to`, the default is `hybrid`."] = _TERMS
     max_events: Annotated[Count, "The most events to include, and with `to`, the most lines."] = 20
     to: Annotated[CharacterRef | None, "The character being spoken to."] = field(
         default=None, kw_only=True
