@@ -68,6 +68,7 @@ if _typing.TYPE_CHECKING:
         RecalledMemory as RecalledMemory,
     )
     from .actors.operations.relationships import Relationship as Relationship
+    from .actors.operations.slots import CompactResult as CompactResult, Save as Save
     from .actors.operations.status import (
         Character as Character,
         Environment as Environment,
@@ -172,6 +173,7 @@ else:
         "actors.operations.talking.say": "SayResult",
         "actors.operations.recall": ("EmbeddingResult HydrateResult RecalledMemory"),
         "actors.operations.relationships": ("Relationship"),
+        "actors.operations.slots": ("CompactResult Save"),
         "actors.operations.status": (
             "Character Environment Snapshot SnapshotCharacter Space Status"
         ),

@@ -1,17 +1,20 @@
 """The clock actor: it puts all writes in one order, and drafts, commits and publishes each."""
 
-from collections.abc import Awaitable, Callable, Container, Iterable, Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable, Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, TypeVar
 
 import attrs
 import trio
 
-from .definition.scenario import as_cast
+from .definition.scenario import Scenario, as_cast
 from .embedding import Embedding
 from .mailbox import Mailbox, closed
-from .operations.base import Call, Later, extended
+from .operations.base import Call, Done, Later, extended
 from .operations.clock import AdvanceResult, BookmarkResult
-from .operations.status import status
+from .operations.slots import save_named
+from .operations.status import Status, status
 from .operations.table import Writes
 from .performer import Agenda
 from .persistence import Persistence
@@ -23,7 +26,10 @@ from .state.log import CLOCK, Attempt, Skipped
 from .state.stage import Stage
 from .storage.codec import with_checksum
 from .storage.moments import Moment, Present
+from .storage.rewriting import Job, Rewritten
 from .storage.sealing import Sealed
+from .storage.writer import FORGOTTEN_SAVES, Rows
+from .tick.arc_watch import ArcWatch
 from .tick.edits import patch
 from .tick.notices import Notice, notices_of, skip_notice
 from .tick.reconcile import reconcile
@@ -34,8 +40,14 @@ from .tick.wakes import Wakes
 from .transaction import Transaction
 from .values.errors import EvenfallError, StaleError, placed, problem_of, reworded
 
+T = TypeVar("T")
 _GROUP = 64
 """The most writes that share one commit."""
+_REWINDS = (Writes.rewind, Writes.load, Writes.new_game)
+_NAMING = (Writes.bookmark, Writes.save)
+"""The writes that name all that came before them."""
+_DROPPING = (Writes.delete_save,)
+"""Those after which a rewind may find that its target has gone."""
 
 
 class Ticket:
@@ -98,25 +110,15 @@ class Clock:
 
     async def open(self) -> None:
         """Play tick 0, or take up a saved world with whatever its scenario has gained."""
-        persistence, scenario, head = (
-            self._persistence,
-            self._registry.scenario,
-            self._persistence.head,
-        )
+        persistence, head = self._persistence, self._persistence.head
+        scenario = self._as_given = self._registry.scenario
         moment = head and Moment.saved(persistence.reader, head.number, head.rewinds, scenario.code)
-        if scenario.casting:
-            scenario = self._registry.scenario = as_cast(
-                scenario, moment.stage if moment else Stage()
-            )
+        scenario = self._registry.scenario = _as_in(scenario, moment)
         self._agenda = Agenda(Triggers(scenario.triggers), curves_of(scenario), Wakes())
         await self._embedding.prepare()
         self.present = blank = persistence.blank(scenario)
         if head is None or moment is None:
-            transaction = self._begin(blank)
-            await transaction.run(set_up, scenario)
-            transaction.pass_over()
-            await transaction.beats()
-            await self._save(await self._finish(blank, transaction))
+            await self._save(await self._set_up(blank))
         else:
             self._highest = self._highest_at_opening = head.highest
             self.present = await self._load(moment, head.rewinds, blank)
@@ -126,12 +128,19 @@ class Clock:
             self._at_opening = additions
         await self._embedding.start()
 
+    async def _set_up(self, blank: Present) -> list[Sealed]:
+        transaction = self._begin(blank)
+        await transaction.run(set_up, self._registry.scenario)
+        transaction.pass_over()
+        await transaction.beats()
+        return await self._finish(blank, transaction)
+
     @property
     def is_closed(self) -> bool:
         return self._mailbox.is_closed
 
     def submit(self, ticket: Ticket) -> None:
-        if ticket.call.operation is Writes.rewind and self._will_rewind(ticket.call):
+        if ticket.call.operation in _REWINDS and self._will_rewind(ticket.call):
             self._overtake()
         self._mailbox.put(ticket)
 
@@ -143,7 +152,7 @@ class Clock:
         is_built_on = False
         for ticket in reversed([*self._in_hand, *self._mailbox.letters]):
             operation = ticket.call.operation
-            if operation is Writes.bookmark:
+            if operation in _NAMING:
                 return
             if operation is Writes.advance and not is_built_on:
                 ticket.cancel(StaleError("a rewind cancelled this advance."))
@@ -153,11 +162,19 @@ class Clock:
                     self._registry.hooks.cancel_on_waiting(ticket.scope)
 
     def _will_rewind(self, call: Call) -> bool:
+        if any(it.call.operation in _DROPPING for it in (*self._in_hand, *self._mailbox.letters)):
+            return False
         try:
-            self.present.at(call.request.to)
+            if call.operation is not Writes.new_game:
+                self._target(call)
             return not earlier_attempt(self.present, call)
         except EvenfallError:
             return False
+
+    def _target(self, call: Call) -> Moment:
+        present, request = self.present, call.request
+        is_named = call.operation is Writes.load
+        return present.at(str(save_named(present, request.name)) if is_named else request.to)
 
     async def run(self) -> None:
         mailbox = self._mailbox
@@ -180,8 +197,15 @@ class Clock:
                 ticket.done(ticket)
 
     def _alone(self, ticket: Ticket) -> Callable[[Call], Awaitable[Any]] | None:
-        ways = {Writes.advance.name: self._advance, Writes.rewind.name: self._rewind}
-        return ways.get(ticket.call.operation.name)
+        if ticket.call.operation is Writes.advance:
+            return self._advance
+        way = _ONCE.get(ticket.call.operation.name)
+        return way and partial(self._once, partial(way, self))
+
+    async def _once(self, work: Callable[[Call], Awaitable[Any]], call: Call) -> Any:
+        if earlier := earlier_attempt(self.present, call):
+            return first_result(call, earlier[1])
+        return await work(call)
 
     def _take(self) -> Ticket:
         self._in_hand.append(self._mailbox.letters.popleft())
@@ -286,21 +310,91 @@ class Clock:
         is_quiet = not entry.logged and all(actor == CLOCK for actor, _ in entry.changed)
         return is_quiet and not (functions_of(scenario.code) or entry.tick + 1 in scenario.beats)
 
-    async def _rewind(self, call: Call) -> Any:
-        present = self.present
-        if earlier := earlier_attempt(present, call):
-            return first_result(call, earlier[1])
-        target, count = present.at(call.request.to), present.mark.rewinds + 1
-        world = await self._load(target, count, present)
-        sealed = await self._patched(world)
+    async def _rewind(self, call: Call) -> Status:
+        present, target = self.present, self._target(call)
+        is_same_game = target.lineage.start == present.lineage.start
+        scenario = self._registry.scenario if is_same_game else _as_in(self._as_given, target)
+        with self._playing(scenario):
+            world = await self._load(target, present.mark.rewinds + 1, present)
+            world.declared = scenario.declared
+            return await self._turn_to(call, world, await self._patched(world))
+
+    async def _new_game(self, call: Call) -> Status:
+        given, seed = self._as_given, call.request.seed
+        scenario = _as_in(given if seed is None else attrs.evolve(given, seed=seed), None)
+        blank = self._persistence.blank(scenario)
+        blank.mark = blank.mark._replace(rewinds=self.present.mark.rewinds + 1)
+        with self._playing(scenario):
+            return await self._turn_to(call, blank, await self._set_up(blank))
+
+    @contextmanager
+    def _playing(self, scenario: Scenario) -> Iterator[None]:
+        """Take up another game's reading of the scenario, unless the block fails."""
+        before = self._registry.scenario, self._agenda
+        if scenario is not before[0]:
+            self._registry.scenario = scenario
+            self._agenda = Agenda(
+                Triggers(scenario.triggers), curves_of(scenario), self._agenda.wakes
+            )
+        try:
+            yield
+        except BaseException:
+            self._registry.scenario, self._agenda = before
+            raise
+
+    async def _turn_to(self, call: Call, world: Present, sealed: list[Sealed]) -> Status:
+        """Save a rewind to `world`, and what was played on arriving."""
         result = status(sealed[0].world if sealed else world)
         attempt = [
             (key, fingerprint(call), with_checksum(stored(result)))
             for key in call.request.attempt_keys(world)
         ]
-        record = (count, self._highest, world.mark.number, *(attempt[0] if attempt else [None] * 3))
-        await self._save(sealed, (world, record))
+        turn = world.mark.rewinds, self._highest, world.mark.number
+        record = (*turn, *(attempt[0] if attempt else [None] * 3))
+        await self._save(sealed, (world, {"rewinds": [record]}))
         return result
+
+    async def _name(self, call: Call) -> BookmarkResult:
+        name, mark = call.request.name, self.present.mark
+        self._persistence.expect_return(self.present)
+        rows: Rows = {FORGOTTEN_SAVES: [(name,)], "saves": [(name, mark.number, mark.rewinds)]}
+        return await self._lasting(call, BookmarkResult(str(mark)), rows)
+
+    async def _delete_save(self, call: Call) -> Done:
+        save_named(self.present, call.request.name)
+        return await self._lasting(call, Done(), {FORGOTTEN_SAVES: [(call.request.name,)]})
+
+    async def _lasting(self, call: Call, result: T, rows: Rows) -> T:
+        """Commit rows that belong to no moment, and with them the write's attempt."""
+        rows["attempts"] = [
+            (key, 0, fingerprint(call), with_checksum(stored(result)), None)
+            for key in call.request.attempt_keys(self.present)
+        ]
+        with trio.CancelScope(shield=True):
+            await self._persistence.ask(self._persistence.commit, (), rows)
+        return result
+
+    async def rewrite(self, call: Call, job: Job[T]) -> Rewritten[T]:
+        """Have the file rewritten, and take up the present afresh. Reads go on meanwhile."""
+        persistence, present = self._persistence, self.present
+
+        def report(done: float) -> None:
+            tick, mark, name = present.clock.tick, str(present.mark), call.operation.name
+            for subscriber in self.subscribers[:]:
+                if "progress" in subscriber.kinds:
+                    subscriber.receive([Notice("progress", tick, mark, operation=name, done=done)])
+
+        with trio.CancelScope(shield=True):
+            rewritten = await persistence.ask(persistence.rewrite, job, report)
+            number, _, rewinds = present.mark
+            moment = Moment.saved(persistence.reader, number, rewinds, present.hooks)
+            blank = persistence.blank(self._registry.scenario)
+            self.present = await self._load(moment, rewinds, blank)
+        self._agenda.triggers.arcs, self._up_to_date = ArcWatch(), set()
+        for subscriber in self.subscribers[:]:
+            subscriber.receive(())
+        report(1.0)
+        return rewritten
 
     async def _load(self, moment: Moment, rewinds: int, current: Present) -> Present:
         world, loaded = await self._persistence.ask(
@@ -350,7 +444,7 @@ class Clock:
         return [sealed]
 
     async def _save(
-        self, moments: Sequence[Sealed], rewind: tuple[Present, tuple[Any, ...]] | None = None
+        self, moments: Sequence[Sealed], rewind: tuple[Present, Rows] | None = None
     ) -> None:
         """Commit and publish, with no cancellation between."""
         worlds = [*([rewind[0]] if rewind else []), *(sealed.world for sealed in moments)]
@@ -372,6 +466,20 @@ class Clock:
             yield Notice("rewind", self.present.clock.tick, str(self.present.mark))
         for sealed in moments:
             yield from notices_of(sealed.entry, str(sealed.world.mark), kinds, self._registry.paced)
+
+
+_ONCE: dict[str, Callable[[Clock, Call], Awaitable[Any]]] = {
+    Writes.rewind.name: Clock._rewind,
+    Writes.load.name: Clock._rewind,
+    Writes.new_game.name: Clock._new_game,
+    Writes.save.name: Clock._name,
+    Writes.delete_save.name: Clock._delete_save,
+}
+"""The writes that share no commit, and that no rewind undoes."""
+
+
+def _as_in(scenario: Scenario, game: Moment | None) -> Scenario:
+    return as_cast(scenario, game.stage if game else Stage()) if scenario.casting else scenario
 
 
 def _always(result: Any) -> Later[Any]:

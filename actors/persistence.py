@@ -1,16 +1,18 @@
 """The persistence actor: it turns drafts into rows, and commits them."""
 
+import sqlite3
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import trio
 from rpds import HashTrieMap
 
 from .definition.scenario import Scenario
-from .mailbox import Actor, Pace
+from .mailbox import Actor, Pace, closed
 from .state.clock_state import ClockState
 from .state.draft import Draft
 from .state.log import CLOCK, STAGE, Entry
@@ -23,13 +25,15 @@ from .storage.lineage import Lineage
 from .storage.lock import WriterLock
 from .storage.moments import Moment, Present
 from .storage.reader import Head, Reader
+from .storage.rewriting import Job, Report, Rewritten, rewrite
 from .storage.saved_vectors import unsaved_rows
 from .storage.sealing import Sealed, Sealer
 from .storage.shelves import shelf_of
-from .storage.views import Loaded, close_reader, known_to, load_view
+from .storage.views import Loaded, close_reader, forget_views, known_to, load_view
 from .storage.writer import Durability, Rows, Writer, commit_privately
 from .values.errors import StorageError
 
+T = TypeVar("T")
 _CHECKPOINT_S = 2.0
 """How long a write may lie in the log alone."""
 
@@ -163,10 +167,37 @@ class Persistence(Actor):
     async def seal(self, base: Present, draft: Draft) -> Sealed:
         return self._sealer.seal(base, draft)
 
-    async def commit(
-        self, moments: Sequence[Sealed], rewind: tuple[Any, ...] | None = None
-    ) -> None:
-        rows: Rows = {"rewinds": [rewind] if rewind else []}
+    async def rewrite(self, job: Job[T], report: Report) -> Rewritten[T]:
+        """Afterwards `reader` is a new one, and no view that rests on the old may be used."""
+        unwanted, token = threading.Event(), trio.lowlevel.current_trio_token()
+
+        def pace() -> None:
+            self._pace()
+            if unwanted.is_set():
+                raise closed()
+
+        def tell(share: float) -> None:
+            token.run_sync_soon(report, share)
+
+        def work(db: sqlite3.Connection) -> Rewritten[T]:
+            # With a reader of its own, so that the world's reads do not wait for it.
+            reader = Reader(self.path)
+            try:
+                return rewrite(db, reader, job, pace, tell)
+            finally:
+                close_reader(reader)
+
+        if self._writer:
+            done = await self._writer.run(work, unwanted.set)
+        else:
+            with self.reader.alone() as db:
+                done = rewrite(db, self.reader, job, pace, report)
+        forget_views(self.reader)
+        self.reader = self.reader.renewed()
+        return done
+
+    async def commit(self, moments: Sequence[Sealed], others: Rows | None = None) -> None:
+        rows: Rows = dict(others or {})
         for sealed in moments:
             entry = sealed.entry
             rows.setdefault("attempts", []).extend(

@@ -1,6 +1,5 @@
 """A saved world, read without its scenario, also while another process writes it."""
 
-import os
 import weakref
 from typing import Any, Self
 
@@ -8,6 +7,7 @@ from ..actors.operations.base import ReadOperation
 from ..actors.operations.table import Reads
 from ..actors.state.hooks import Hooks, checked_hooks
 from ..actors.storage import file_format
+from ..actors.storage.connect import refuse_missing
 from ..actors.storage.moments import Moment
 from ..actors.storage.reader import Reader
 from ..actors.storage.views import close_reader
@@ -21,8 +21,7 @@ class SavedWorld(Reads):
 
     def __init__(self, db: PathLike, hooks: Hooks | None = None) -> None:
         path, hooks = checked_path("db", db), checked_hooks(hooks)
-        if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name too long.
-            raise StorageError(f"there is no file {path}. `evenfall run --db FILE` saves one.")
+        refuse_missing(path)
         self._open(Reader(path), hooks)
 
     def _open(self, reader: Reader, hooks: Hooks | None) -> None:

@@ -160,7 +160,9 @@ class ReadOperation(Operation[P, R]):
         when = request.at
         if self._paged and request.cursor is not None:
             when = read_cursor(request.cursor)[0]
-        result: R = self.rule(present if when is None else present.at(when), request)
+        result: R = present.steadily(
+            lambda now: self.rule(now if when is None else now.at(when), request)
+        )
         return result
 
     @overload

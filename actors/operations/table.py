@@ -27,12 +27,13 @@ from . import (
     prompt as _prompt,
     recall as _recall,
     relationships as _relationships,
+    slots,
     status as _status,
     tell as _tell,
     update as _update,
     why as _why,
 )
-from .base import ClockOperation, Operation, ReadOperation, WriteOperation
+from .base import ClockOperation, Done, Operation, ReadOperation, WriteOperation
 from .choosing import (
     act as _act,
     arcs as _arcs,
@@ -80,6 +81,7 @@ class Reads(Front, table=True):
     options = ReadOperation(_options.OptionsRequest, _options.options)
     why_action = ReadOperation(_why_action.WhyActionRequest, _why_action.why_action)
     arcs = ReadOperation(_arcs.ArcsRequest, _arcs.arcs)
+    saves = ReadOperation(slots.SavesRequest, slots.saves)
 
 
 class StoryWrites(Front, table=True):
@@ -120,6 +122,10 @@ class Writes(StoryWrites, table=True):
     bookmark = ClockOperation(clock.BookmarkRequest, clock.BookmarkResult)
     advance = ClockOperation(clock.AdvanceRequest, clock.AdvanceResult)
     rewind = ClockOperation(clock.RewindRequest, _status.Status)
+    save = ClockOperation(slots.SaveRequest, clock.BookmarkResult)
+    load = ClockOperation(slots.LoadRequest, _status.Status)
+    delete_save = ClockOperation(slots.DeleteSaveRequest, Done)
+    new_game = ClockOperation(slots.NewGameRequest, _status.Status)
     batch = ClockOperation(BatchRequest, BatchResult)
 
 

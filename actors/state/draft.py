@@ -44,7 +44,7 @@ from .stage_records import (
 from .stamp import Stamp
 from .viewpoint import CharacterStep, Post, Surroundings
 from .weights import weight_on_stage
-from .world_state import WorldState
+from .world_state import Slot, WorldState
 
 M = TypeVar("M")
 T = TypeVar("T")
@@ -146,6 +146,12 @@ class Draft(WorldState):
 
     def at(self, when: int | str) -> WorldState:
         return self if when == self.clock.tick else self.base.at(when)
+
+    def had(self, bookmark: str) -> None:
+        self.base.had(bookmark)
+
+    def saves(self) -> list[Slot]:
+        return self.base.saves()
 
     def stated(self, given: ClaimRef) -> Claim:
         """A claim that is about to enter the story, and so fixes the shape of its predicate."""

@@ -1,8 +1,8 @@
 """The world at one moment, as reads see it."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
 
 from ..search.likeness import NO_VECTORS, Vectors
 from ..values.errors import NotFoundError, quoted
@@ -15,6 +15,8 @@ from .log import NO_HISTORY, EventFilter, EventRecord, Log, latest_phases
 from .mind import BLANK, Mind
 from .stage import Stage
 from .stage_records import Presentation
+
+T = TypeVar("T")
 
 
 class Bookmark(NamedTuple):
@@ -33,6 +35,14 @@ class Bookmark(NamedTuple):
             repair = " A tick is a number, not text." if text.isdigit() else ""
             raise NotFoundError(f"this world never had the bookmark {quoted(text)}.{repair}")
         return cls(int(match[1]), match[2], int(match[3]))
+
+
+class Slot(NamedTuple):
+    """A named save."""
+
+    name: str
+    mark: Bookmark
+    tick: int
 
 
 class WorldState:
@@ -57,6 +67,17 @@ class WorldState:
     def at(self, when: int | str) -> "WorldState":
         """The world at a tick or a bookmark."""
         raise NotImplementedError
+
+    def had(self, bookmark: str) -> None:
+        """Refuse a bookmark that is not this world's. That of a compacted moment will do."""
+        self.at(bookmark)
+
+    def steadily(self, read: "Callable[[WorldState], T]") -> T:
+        """Make a read, whatever happens to the file meanwhile."""
+        return read(self)
+
+    def saves(self) -> list[Slot]:
+        return []
 
     def future(self) -> "tuple[WorldState, Log] | None":
         """The present and what has happened since, if this is a moment on the way to it."""

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 import trio
@@ -21,12 +21,19 @@ class AsyncioBridge:
         self._thread.start()
 
     @trio.lowlevel.enable_ki_protection
-    async def run(self, work: Coroutine[Any, Any, T]) -> T:
-        """Cannot be cancelled, since the caller must learn how the work ended."""
+    async def run(
+        self, work: Coroutine[Any, Any, T], hurry: Callable[[], None] = lambda: None
+    ) -> T:
+        """Cannot be cancelled, since the caller must learn how the work ended. `hurry` is told."""
+
+        def refuse(_: object) -> Abort:
+            hurry()
+            return Abort.FAILED
+
         task, token = trio.lowlevel.current_task(), trio.lowlevel.current_trio_token()
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
         future.add_done_callback(lambda _: token.run_sync_soon(trio.lowlevel.reschedule, task))
-        await trio.lowlevel.wait_task_rescheduled(lambda _: Abort.FAILED)
+        await trio.lowlevel.wait_task_rescheduled(refuse)
         return future.result()
 
     def close(self) -> None:

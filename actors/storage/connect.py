@@ -17,6 +17,11 @@ def log_of(path: Path) -> Path:
     return real.with_name(f"{real.name}-wal")
 
 
+def refuse_missing(path: Path) -> None:
+    if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name too long.
+        raise StorageError(f"there is no file {path}. `evenfall run --db FILE` saves one.")
+
+
 def _connect(path: Path, options: str = "") -> closing[sqlite3.Connection]:
     # With its slashes escaped too, or SQLite would take the start of \\nas\saves for a host.
     address = f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode=ro{options}"

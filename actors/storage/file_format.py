@@ -60,6 +60,9 @@ CREATE TABLE vectors (
     model TEXT NOT NULL, prose BLOB NOT NULL, memory TEXT NOT NULL, moment INTEGER NOT NULL,
     body BLOB NOT NULL);
 CREATE UNIQUE INDEX vectors_by_prose ON vectors (prose, model, memory, moment);
+CREATE TABLE saves (name TEXT NOT NULL UNIQUE, moment INTEGER NOT NULL, rewinds INTEGER NOT NULL);
+CREATE TABLE edition (number INTEGER NOT NULL, compacted INTEGER NOT NULL);
+INSERT INTO edition VALUES (0, 0);
 """
 
 
@@ -120,6 +123,10 @@ def foreign(path: Path) -> StorageError:
 
 def damaged(path: Path) -> StorageError:
     return StorageError(f"{path} is damaged or cut short. Restore it from a copy.")
+
+
+def rewritten(path: Path) -> StorageError:
+    return StorageError(f"{path} was compacted or erased while it was being read. Read it again.")
 
 
 def storage_error(path: Path, doing: str, error: Exception) -> StorageError:

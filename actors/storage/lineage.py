@@ -28,7 +28,7 @@ class Lineage(NamedTuple):
     def extended(self, number: int) -> "Lineage":
         if number == self.last + 1:
             return Lineage(self.earlier, self.first, number)
-        return Lineage(tuple(self.spans()), number, number)
+        return Lineage(tuple(self.spans()) if self.last else (), number, number)
 
     def between(self, low: int, high: int) -> "Lineage":
         cut = ((max(first, low), min(last, high)) for first, last in self.spans())

@@ -1,5 +1,6 @@
 """Reading the file, from any thread, through one read-only connection."""
 
+import copy
 import sqlite3
 import threading
 from bisect import bisect_left
@@ -38,21 +39,70 @@ class Reader:
         self._lock = threading.RLock()
         self.embedder: Embeds | None = None
         """That of the world which has the file open, if it has one."""
-        self.decoder = Decoder(self._text_of)
         with file_format.reporting(self.path, "open"), ExitStack() as stack:
             if path:
                 self._db, self.format = open_to_read(path, stack)
             else:
                 self._db, self.format = _private(stack), file_format.current_format()
                 self._db.executescript(f"PRAGMA journal_mode = MEMORY; {file_format.creation()}")
+            self._begin_edition()
             self._held = stack.pop_all()
+
+    def _begin_edition(self) -> None:
+        """A reader, and whatever is cached under it, is good until the file is rewritten."""
+        self.decoder = Decoder(self._text_of)
+        self.edition, self.compacted = self._edition()
+        """How often it has been, and the highest number that a dropped moment may have had."""
+        self._is_unchecked = False
+        self._successor: Reader | None = None
+
+    def _edition(self) -> tuple[int, int]:
+        if (self.format or 0) < 2:
+            return 0, 0
+        found = self.rows("SELECT number, compacted FROM edition")
+        if len(found) != 1:
+            raise file_format.damaged(self.path)
+        return found[0][0], found[0][1]
+
+    def is_current(self) -> bool:
+        """Whether all that it has read, for any thread, was of its own edition."""
+        if self._is_unchecked:
+            with self._lock:
+                if not self._successor and self._edition()[0] != self.edition:
+                    successor = copy.copy(self)
+                    successor._begin_edition()
+                    self._successor = successor
+                self._is_unchecked = False
+        return not self._successor
+
+    def renewed(self) -> "Reader":
+        """The reader of the file's present edition. It has the same connection."""
+        self._is_unchecked = True
+        return self if self.is_current() or not self._successor else self._successor.renewed()
+
+    def editions(self) -> Iterator["Reader"]:
+        """It, and those that are known to have followed it."""
+        reader: Reader | None = self
+        while reader:
+            yield reader
+            reader = reader._successor
+
+    def copy_to(self, db: sqlite3.Connection) -> None:
+        with self._lock:
+            self._db.backup(db)
+
+    @contextmanager
+    def alone(self) -> Iterator[sqlite3.Connection]:
+        """The connection of a private database, for a writer."""
+        with self._lock, file_format.reporting(self.path, "write to"):
+            yield self._db
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """A transaction on a private database."""
-        with self._lock, file_format.reporting(self.path, "write to"), self._db:
-            self._db.execute("BEGIN")
-            yield self._db
+        with self.alone() as db, db:
+            db.execute("BEGIN")
+            yield db
 
     def close(self) -> None:
         with self._lock:
@@ -62,14 +112,15 @@ class Reader:
         """A reader may not write, so it migrates a private copy of an older file."""
         assert self.format
         with file_format.reporting(self.path, "read"), ExitStack() as stack:
-            self._db.backup(copy := _private(stack))
-            file_format.migrate(copy, self.format, self.path)
+            self._db.backup(private := _private(stack))
+            file_format.migrate(private, self.format, self.path)
             self._held.close()
-            self._db, self._held = copy, stack.pop_all()
+            self._db, self._held = private, stack.pop_all()
 
     def rows(self, sql: str, *values: Any) -> list[Any]:
         try:
             with self._lock:
+                self._is_unchecked = True
                 return self._db.execute(sql, values).fetchall()
         except sqlite3.ProgrammingError:
             raise StorageError("the world is closed.") from None
@@ -127,6 +178,7 @@ class Reader:
     def whole_table(self, table: str, first_column: str) -> Iterator[list[Any]]:
         """Every row, in batches. Other reads wait until the last has been taken."""
         with self._lock, file_format.reporting(self.path, "read"):
+            self._is_unchecked = True
             cursor = self._db.execute(f"SELECT {first_column}, * FROM {table}")
             yield from iter(lambda: cursor.fetchmany(1000), [])
 
@@ -142,7 +194,9 @@ class Reader:
         )
         if not highest and self.rows("SELECT 1 FROM changes LIMIT 1"):
             raise file_format.damaged(self.path)
-        return highest and Head(target if after == highest else highest, count or 0, highest)
+        if highest and (after or 0) >= highest:  # Compaction may have dropped what was left behind.
+            return Head(target, count, after)
+        return highest and Head(highest, count or 0, highest)
 
     def digest(self, number: int) -> str | None:
         found = self.rows("SELECT digest FROM moments WHERE number = ?", number)

@@ -120,15 +120,19 @@ class SavedLog:
         return str(row[1]) if row else None
 
     def attempt(self, key: str) -> Attempt | None:
-        """A rewind's attempt always counts, since no later rewind undoes it."""
+        """That of a rewind, or of a write to no moment, always counts: no rewind undoes it."""
         reader = self._reader
         query = (
             "SELECT moment AS place, fingerprint, result, until_tick FROM attempts WHERE name = ?"
         )
         if row := reader.latest(query, key, self._lineage):
             return Attempt(row[1], reader.decoded(checked, row[2]), row[3])
-        rewinds = reader.rows("SELECT fingerprint, result FROM rewinds WHERE attempt = ?", key)
-        return Attempt(rewinds[0][0], reader.decoded(checked, rewinds[0][1])) if rewinds else None
+        lasting = reader.rows(
+            "SELECT fingerprint, result FROM rewinds WHERE attempt = ?1 UNION ALL"
+            " SELECT fingerprint, result FROM attempts WHERE name = ?1 AND moment = 0",
+            key,
+        )
+        return Attempt(lasting[0][0], reader.decoded(checked, lasting[0][1])) if lasting else None
 
     def changes(self, actor: str, mentions: Collection[int] = ()) -> Iterator[Row]:
         reader, decode = self._reader, self._decoder.changes(actor)

@@ -62,10 +62,15 @@ def known_to(reader: Reader) -> _Known:
     return _KNOWN.get(reader) or _KNOWN.setdefault(reader, _Known())
 
 
-def close_reader(reader: Reader) -> None:
-    """Its views go too: a stored shelf refers to its reader, which would keep both alive."""
-    reader.close()
+def forget_views(reader: Reader) -> None:
+    """A stored shelf refers to its reader, which would keep both alive."""
     _KNOWN.pop(reader, None)
+
+
+def close_reader(reader: Reader) -> None:
+    reader.close()
+    for edition in reader.editions():
+        forget_views(edition)
 
 
 def blank_view(actor: str) -> tuple[Any, Callable[[Any, Any], Any]]:

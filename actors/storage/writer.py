@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import aiosqlite
 
@@ -16,8 +16,10 @@ from . import file_format
 from .asyncio_bridge import AsyncioBridge
 from .reader import Reader
 
+T = TypeVar("T")
 Rows = dict[str, list[tuple[Any, ...]]]
-"""Rows to add, by table."""
+"""Rows to add, by table. Under `FORGOTTEN_SAVES` are the names of saves to drop."""
+FORGOTTEN_SAVES = "forgotten saves"
 Durability = Literal["full", "normal", "off"]
 _ON_CONFLICT = {"prose": "IGNORE", "vectors": "REPLACE"}
 _WITHOUT_JOURNAL = "PRAGMA journal_mode = MEMORY;"
@@ -35,6 +37,9 @@ def _insert(table: str, columns: int, rows: int) -> str:
 def _statements(rows: Rows, most_values: int) -> Iterator[tuple[str, list[Any]]]:
     """Few and large, in few shapes: `executemany` would ask for the GIL again at every row."""
     for table, all_rows in rows.items():
+        if table == FORGOTTEN_SAVES:
+            yield from (("DELETE FROM saves WHERE name = ?", list(it)) for it in all_rows)
+            continue
         start = 0
         while left := len(all_rows) - start:
             most = min(2048, most_values // len(all_rows[0]))
@@ -121,12 +126,29 @@ class Writer:
             with contextlib.suppress(sqlite3.Error):
                 await self._bridge.run(run(self._db))
 
-    async def commit(self, rows: Rows) -> None:
+    def _refuse_in_doubt(self) -> None:
         if self._in_doubt:
             raise StorageError(
                 f"an earlier write to {self._path} failed, and may or may not have been saved. "
                 "Close the world and open it again."
             )
+
+    async def run(self, work: Callable[[sqlite3.Connection], T], hurry: Callable[[], None]) -> T:
+        """Work that commits by itself, in the connection's thread."""
+        assert self._db
+        self._refuse_in_doubt()
+        outcome: list[T] = []
+        self._raw.errand = lambda db: outcome.append(work(db))
+        with file_format.reporting(self._path, "write to"):
+            try:
+                await self._bridge.run(self._db.commit(), hurry)
+            except sqlite3.Error as error:
+                self._in_doubt = getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_IOERR_FSYNC
+                raise
+        return outcome[0]
+
+    async def commit(self, rows: Rows) -> None:
+        self._refuse_in_doubt()
         with file_format.reporting(self._path, "write to"):
             await self._bridge.run(self._commit(list(_statements(rows, self._most_values))))
 

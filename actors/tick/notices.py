@@ -13,7 +13,9 @@ from ..state.holding_records import HoldingEnded, HoldingSet, TellingDismissed
 from ..state.log import CLOCK, STAGE, Entry, Fired, Reconciled, Skipped
 from ..values.unsaveable import Unsaveable
 
-NoticeKind = Literal["tick", "event", "trigger", "belief", "skipped", "rewind", "lagged", "edit"]
+NoticeKind = Literal[
+    "tick", "event", "trigger", "belief", "skipped", "rewind", "lagged", "edit", "progress"
+]
 KINDS: frozenset[NoticeKind] = frozenset(get_args(NoticeKind))
 BACKLOG = 10_000
 """How many notices a subscriber may fall behind before the oldest are dropped."""
@@ -27,6 +29,7 @@ class Notice:
     `character`'s turn; or the `embedder`, which failed.
     `error` is the kind of error, and `reason` its message. An `edit` tells
     of an `id` that play made and an edited scenario declared: it was merged, or has a `new_id`.
+    A long `operation` tells of its `progress`: the share of it that is `done`.
     """
 
     kind: NoticeKind
@@ -47,6 +50,7 @@ class Notice:
     dropped: int | None = None
     id: str | None = None
     new_id: str | None = None
+    done: float | None = None
 
 
 # Each kind's own fields, for type checkers and the wire. Every notice is made as a plain `Notice`.
@@ -98,6 +102,13 @@ class EditNotice(Notice):
 
 
 @frozen(kw_only=True)
+class ProgressNotice(Notice):
+    kind: Literal["progress"]
+    operation: str
+    done: float
+
+
+@frozen(kw_only=True)
 class BareNotice(Notice):
     kind: Literal["tick", "rewind"]
 
@@ -109,6 +120,7 @@ _Union = (
     | SkippedNotice
     | LaggedNotice
     | EditNotice
+    | ProgressNotice
     | BareNotice
 )
 _FIELDS = {

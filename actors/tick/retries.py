@@ -45,7 +45,7 @@ def earlier_attempt(world: WorldState, call: Call) -> tuple[str, Attempt] | None
                 )
             return key, attempt
     if (based_on := call.request.based_on) is not None:
-        world.at(based_on)
+        world.had(based_on)
         if Bookmark.read(based_on).rewinds != world.mark.rewinds:
             raise StaleError(
                 f"the world has been rewound since {based_on} was handed out. "

@@ -14,6 +14,7 @@ from typing import cast
 import cloudpickle
 
 from ...actors.state.hooks import Hooks
+from ...actors.state.stage import Stage
 from ...actors.storage.moments import Moment
 from ...actors.storage.reader import Reader
 from ...actors.tick.notices import Notice
@@ -41,6 +42,7 @@ def _spawned() -> subprocess.Popen[bytes]:
 class ProcessHost(Host):
     _child: subprocess.Popen[bytes]
     _saved: process_messages.Saved
+    _declared: Stage | None = None
 
     def __init__(self, launch: Launch) -> None:
         super().__init__()
@@ -51,7 +53,7 @@ class ProcessHost(Host):
             target=self._listen, name="evenfall-listener", daemon=True
         )
         self._file: tuple[Reader, process_messages.Opened] | None = None
-        self._last_read: Moment | None = None
+        self._last_read: tuple[process_messages.Saved, Moment] | None = None
         try:
             self._outbox.put(cloudpickle.dumps(launch))
         except Exception as error:
@@ -84,11 +86,14 @@ class ProcessHost(Host):
 
     def _moment(self) -> Moment:
         assert self._file
-        (reader, opened), saved, moment = self._file, self._saved, self._last_read
-        if moment is None or moment.mark != saved.mark:
-            moment = Moment(reader, saved.lineage, saved.mark, self._hooks, opened.declared)
-            self._last_read = moment
-        return moment
+        saved, last = self._saved, self._last_read
+        if last is None or last[0] is not saved:
+            *_, reader = self._file[0].editions()
+            self._file = reader, self._file[1]
+            moment = Moment(reader, saved.lineage, saved.mark, self._hooks, self._declared)
+            moment.is_live = True
+            self._last_read = last = saved, moment
+        return last[1]
 
     def _post(self, number: int, order: Order) -> None:
         self._outbox.put(pickle.dumps((number, order)))
@@ -120,6 +125,7 @@ class ProcessHost(Host):
                 self.gate.pace()
                 match message := pickle.loads(body):
                     case process_messages.Saved():
+                        self._declared = message.declared or self._declared
                         self._saved = message
                     case process_messages.NoticesSent(rows):
                         self._notify(Notice(*row) for row in rows)

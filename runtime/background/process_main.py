@@ -41,6 +41,7 @@ class Child(logging.Handler):
         self._is_dismissed, self._abandoned = False, threading.Event()
         self._dispatcher: Dispatcher | None = None
         self._embedder: Embeds | None = None
+        self._declared: object = None
 
     def say(self, message: tuple[Any, ...]) -> None:
         body = pickle.dumps(message)
@@ -68,7 +69,7 @@ class Child(logging.Handler):
             embedder = self._embedder = dispatcher.engine.last_saved().reader.embedder
             model = (embedder.model, embedder.timeout_s) if embedder else None
             self.say(
-                process_messages.Opened(dispatcher.path, scenario.declared, has_rankers, model)
+                process_messages.Opened(dispatcher.path, has_rankers, model)
             )
             if not self._is_dismissed:
                 await dispatcher.run()
@@ -76,7 +77,9 @@ class Child(logging.Handler):
     def _publish(self, notices: Iterable[Notice]) -> None:
         assert self._dispatcher
         present, rows = self._dispatcher.engine.last_saved(), map(_row_of, notices)
-        self.say(process_messages.Saved(present.lineage, present.mark))
+        declared = None if present.declared is self._declared else present.declared
+        self._declared = present.declared
+        self.say(process_messages.Saved(present.lineage, present.mark, declared))
         while some := list(islice(rows, _NOTICES_AT_ONCE)):
             self.say(process_messages.NoticesSent(some))
 

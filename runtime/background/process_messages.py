@@ -11,7 +11,6 @@ from ...actors.storage.lineage import Lineage
 
 class Opened(NamedTuple):
     path: Path
-    declared: Stage | None
     has_rankers: bool
     embedder: tuple[str, float] | None
     """Its model, and how long a query may wait."""
@@ -22,6 +21,8 @@ class Saved(NamedTuple):
 
     lineage: Lineage
     mark: Bookmark
+    declared: Stage | None
+    """Given only if it is new, as it is for a game with another casting."""
 
 
 class NoticesSent(NamedTuple):
