@@ -8,12 +8,13 @@ from typing import Any, TypeVar
 import attrs
 import trio
 
+from .compaction.compact import compact
 from .definition.scenario import Scenario, as_cast
 from .embedding import Embedding
 from .mailbox import Mailbox, closed
 from .operations.base import Call, Done, Later, extended
 from .operations.clock import AdvanceResult, BookmarkResult
-from .operations.slots import save_named
+from .operations.slots import CompactResult, save_named
 from .operations.status import Status, status
 from .operations.table import Writes
 from .performer import Agenda
@@ -46,7 +47,7 @@ _GROUP = 64
 _REWINDS = (Writes.rewind, Writes.load, Writes.new_game)
 _NAMING = (Writes.bookmark, Writes.save)
 """The writes that name all that came before them."""
-_DROPPING = (Writes.delete_save,)
+_DROPPING = (Writes.delete_save, Writes.compact)
 """Those after which a rewind may find that its target has gone."""
 
 
@@ -364,6 +365,11 @@ class Clock:
         save_named(self.present, call.request.name)
         return await self._lasting(call, Done(), {FORGOTTEN_SAVES: [(call.request.name,)]})
 
+    async def _compact(self, call: Call) -> CompactResult:
+        job = partial(compact, keep=call.request.keep, ticks=call.request.ticks)
+        done = await self.rewrite(call, job)
+        return await self._lasting(call, CompactResult(done.bytes_before, done.bytes_after), {})
+
     async def _lasting(self, call: Call, result: T, rows: Rows) -> T:
         """Commit rows that belong to no moment, and with them the write's attempt."""
         rows["attempts"] = [
@@ -474,6 +480,7 @@ _ONCE: dict[str, Callable[[Clock, Call], Awaitable[Any]]] = {
     Writes.new_game.name: Clock._new_game,
     Writes.save.name: Clock._name,
     Writes.delete_save.name: Clock._delete_save,
+    Writes.compact.name: Clock._compact,
 }
 """The writes that share no commit, and that no rewind undoes."""
 

@@ -24,7 +24,7 @@ from .storage.file_format import current_format, reporting
 from .storage.lineage import Lineage
 from .storage.lock import WriterLock
 from .storage.moments import Moment, Present
-from .storage.reader import Head, Reader
+from .storage.reader import Head, PacedReader, Reader
 from .storage.rewriting import Job, Report, Rewritten, rewrite
 from .storage.saved_vectors import unsaved_rows
 from .storage.sealing import Sealed, Sealer
@@ -181,7 +181,7 @@ class Persistence(Actor):
 
         def work(db: sqlite3.Connection) -> Rewritten[T]:
             # With a reader of its own, so that the world's reads do not wait for it.
-            reader = Reader(self.path)
+            reader = PacedReader(self.path, pace)
             try:
                 return rewrite(db, reader, job, pace, tell)
             finally:

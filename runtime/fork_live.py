@@ -1,45 +1,40 @@
 """Copying a world's history, also while the world runs."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing
 from pathlib import Path
-from typing import Any
 
+from ..actors.compaction.compact import without_history
 from ..actors.mailbox import Pace
 from ..actors.state.hooks import Hooks
 from ..actors.state.world_state import Bookmark
-from ..actors.storage.fork import fork
+from ..actors.storage import file_format
+from ..actors.storage.fork import fork, with_history
 from ..actors.storage.moments import Moment
-from ..actors.storage.reader import Reader
+from ..actors.storage.reader import PacedReader, Reader
+from ..actors.storage.views import close_reader
 from ..actors.values.convert import convert_field
 from ..actors.values.fields import When
 
 
-def fork_at(present: Moment, at: object, target: Path) -> None:
-    fork(present if at is None else present.at(convert_field("at", at, When)), target)
-
-
-class _PacedReader(Reader):
-    """A fork's work is all in these two methods, so through them it gives way to a game."""
-
-    def __init__(self, path: Path, pace: Pace) -> None:
-        super().__init__(path)
-        self._pace = pace
-
-    def whole_table(self, table: str, first_column: str) -> Iterator[list[Any]]:
-        for rows in super().whole_table(table, first_column):
-            self._pace()
-            yield rows
-
-    def decoded(self, decode: Callable[[bytes], Any], body: bytes) -> Any:
-        self._pace()
-        return super().decoded(decode, body)
+def fork_at(present: Moment, at: object, target: Path, history: object = True) -> None:
+    when = None if at is None else convert_field("at", at, When)
+    fill = with_history if convert_field("history", history, bool) else without_history
+    present.steadily(lambda now: fork(now if when is None else now.at(when), target, fill))
 
 
 def fork_file(
-    source: Reader, now: Bookmark, target: Path, at: object, pace: Pace = lambda: None
+    source: Reader,
+    now: Bookmark,
+    target: Path,
+    at: object,
+    history: object = True,
+    pace: Pace = lambda: None,
 ) -> None:
     """Through a connection of its own, so that the world's reads do not wait for the copy."""
-    with closing(_PacedReader(source.path, pace)) as reader:
-        reader.embedder = source.embedder
-        fork_at(Moment.saved(reader, now.number, now.rewinds, Hooks()), at, target)
+    reader = PacedReader(source.path, pace)
+    reader.embedder = source.embedder
+    try:
+        if not reader.digest(now.number):
+            raise file_format.rewritten(source.path)
+        fork_at(Moment.saved(reader, now.number, now.rewinds, Hooks()), at, target, history)
+    finally:
+        close_reader(reader)

@@ -40,9 +40,9 @@ class SavedWorld(Reads):
     def _read(self, operation: ReadOperation[..., Any], request: Any) -> Any:
         return operation.answer(self._moment, request)
 
-    def fork(self, db: PathLike, *, at: int | str | None = None) -> None:
-        """Copy the history up to a moment into a new file."""
-        fork_at(self._moment, at, checked_path("db", db))
+    def fork(self, db: PathLike, *, at: int | str | None = None, history: bool = True) -> None:
+        """Copy the history up to a moment into a new file, or with no `history` that moment."""
+        fork_at(self._moment, at, checked_path("db", db), history)
 
     def close(self) -> None:
         """Let go of the file."""

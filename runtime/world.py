@@ -83,10 +83,12 @@ class World(Awaits, Reads, Writes):
             self._subscriptions.remove(subscription)
             subscription._end()
 
-    async def fork(self, db: PathLike, *, at: int | str | None = None) -> None:
-        """Copy the history up to a moment into a new file."""
+    async def fork(
+        self, db: PathLike, *, at: int | str | None = None, history: bool = True
+    ) -> None:
+        """Copy the history up to a moment into a new file, or with no `history` that moment."""
         now, target = self._engine.present(), checked_path("db", db)
-        await trio.to_thread.run_sync(fork_file, now.reader, now.mark, target, at)
+        await trio.to_thread.run_sync(fork_file, now.reader, now.mark, target, at, history)
 
     async def run_clock(self, rate: float) -> None:
         """Tick `rate` times a second until `pause_clock`; with `math.inf`, without pause.

@@ -6,17 +6,18 @@ back through the others, so a moment costs little however long the history is.
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from ..reasoning.patterns import Binding, bind, is_variable
+from ..reasoning.patterns import Binding, bind, binding_of, is_variable, roles_of
 from ..rules import history
 from ..rules.holds import canon_on
-from ..state.definitions import ArcRecord
+from ..state.definitions import ArcProgress, ArcRecord, FitRecord
 from ..state.log import STAGE, Entry
 from ..state.stage import Stage
 from ..state.stage_editor import stage_after
+from ..state.stage_records import FactRecord
 from ..state.world_state import WorldState
 from ..values import limits
 from ..values.errors import TooLargeError, quoted
@@ -33,6 +34,8 @@ class Fit(NamedTuple):
     happening: Happening
     binding: Binding
     behind: set[Hashable]
+    key: Hashable
+    """What `behind` calls it."""
 
 
 def _order(fit: Fit) -> Any:
@@ -60,7 +63,7 @@ class _Fits:
             self.by_roles[roles] = []
             for role in roles:
                 self._having[role].append(roles)
-        grown = self.by_roles[roles], self.by_key[key_of(fit.happening)]
+        grown = self.by_roles[roles], self.by_key[fit.key]
         for each in grown:
             each.append(fit)
         return grown
@@ -70,6 +73,30 @@ class _Fits:
         names = [name for name, _ in next(iter(self.by_roles), ()) if name in binding]
         lists = (self._having.get((name, binding[name]), []) for name in sorted(names))
         return map(self.by_roles.__getitem__, min(lists, key=len, default=self.by_roles))
+
+
+def _latest(fits: list[Fit], following: list[Fit], causes: Container[Hashable]) -> list[Fit]:
+    """Of those that are alike, the last before each that follows, and the last of all."""
+    ends, last = list(map(_order, following)), {}
+    for it in fits:
+        alike = frozenset(it.binding.items()), frozenset(filter(causes.__contains__, it.behind))
+        last[alike, bisect_right(ends, _order(it))] = it
+    return sorted(last.values(), key=_order)
+
+
+_PARTS = {2: ("event", "who"), 3: ("who", "claim", "source")}
+
+
+def _parts_of(key: Any) -> dict[str, Any]:
+    if isinstance(key, str):
+        return {"event": key}
+    return dict(zip(_PARTS.get(len(key), ()), key, strict=False))
+
+
+def _key_in(it: FitRecord) -> Hashable:
+    if it.event:
+        return (it.event, it.who) if it.who else it.event
+    return (it.who, it.claim, it.source) if it.source else (0, it.rank, "", 0)
 
 
 class ArcFinder:
@@ -106,8 +133,65 @@ class ArcFinder:
         actors = (
             sorted(set(filter(None, minds))) if is_named else [it.id for it in world.stage.cast()]
         )
+        since = self._resume(*history.last_gap(world))
         for entry in history.moments(world, [STAGE] * ("fact" in self._kinds) + actors, types):
-            self.follow(world, entry)
+            if entry.number > since:
+                self.follow(world, entry)
+
+    def _resume(self, gap: int, records: list[Any]) -> int:
+        """The moment after which to read. Of what is older, only scraps may have been kept."""
+        saved = (it for it in records if type(it) is ArcProgress and it.arc == self.arc)
+        progress = next(saved, None) if self._one_will_do else None
+        could_mislead = self.arc.unless or any(
+            it.canon is not None or it.believed is not None for it in self._shapes
+        )
+        if not (progress or could_mislead):
+            return 0
+        self._canon = stage_after(Stage(), (it for it in records if type(it) is FactRecord))
+        if progress:
+            self.found = {frozenset(): ()} if progress.is_found else {}
+            keys = {it.rank: _key_in(it) for it in progress.fits}
+            for it in progress.fits:
+                fit = Fit(
+                    happening=Happening(order=(0, it.rank, "", 0), kind="", tick=it.tick),
+                    binding=binding_of(it.roles),
+                    behind={keys[rank] for rank in it.behind},
+                    key=keys[it.rank],
+                )
+                self._fits[it.step].add(fit)
+        return gap
+
+    def progress(self, tick: int, is_traceable: Callable[[Hashable], bool]) -> ArcProgress:
+        """All that could decide whether later happenings complete the arc."""
+        steps, kept = self.arc.steps, dict[int, list[Fit]]()
+        since = 0 if self.arc.within is None else tick - self.arc.within
+        for at in reversed(range(0 if self.found else len(self._shapes))):
+            every = self._fits[at].by_roles.values()
+            fits = sorted(
+                (it for alike in every for it in alike if it.happening.tick >= since), key=_order
+            )
+            if needing := [later for later, it in enumerate(steps) if it.because == at]:
+                causes = set[Hashable]().union(*(it.behind for n in needing for it in kept[n]))
+                kept[at] = [it for it in fits if it.key in causes or is_traceable(it.key)]
+            else:
+                because = steps[at].because if at < len(steps) else None
+                earlier = () if because is None else self._fits[because].by_key
+                kept[at] = _latest(fits, kept[at + 1] if at + 1 < len(steps) else [], earlier)
+        listed = sorted(((at, it) for at in kept for it in kept[at]), key=lambda it: _order(it[1]))
+        ranks = {it: rank for rank, it in enumerate(dict.fromkeys(_order(it) for _, it in listed))}
+        by_key = {it.key: ranks[_order(it)] for _, it in listed}
+        records = (
+            FitRecord(
+                step=at,
+                rank=ranks[_order(it)],
+                tick=it.happening.tick,
+                roles=roles_of(it.binding),
+                behind=tuple(sorted(by_key[key] for key in it.behind if key in by_key)),
+                **_parts_of(it.key),
+            )
+            for at, it in listed
+        )
+        return ArcProgress(arc=self.arc, is_found=bool(self.found), fits=tuple(records))
 
     def follow(self, world: WorldState, entry: Entry) -> None:
         self._grown, self._tries = [], 0
@@ -143,7 +227,8 @@ class ArcFinder:
                 continue
             if shape.canon is not None and shape.canon != self._is_canon(it):
                 continue
-            fit = Fit(it, binding, set() if shape.because is None else behind(world, it, same_step))
+            causes = set() if shape.because is None else behind(world, it, same_step)
+            fit = Fit(happening=it, binding=binding, behind=causes, key=key_of(it))
             if at != last:
                 self._grown += self._fits[at].add(fit)
                 continue

@@ -36,11 +36,11 @@ def behind(world: WorldState, it: Happening, same_step: list[Happening]) -> set[
             found.add(cause)
             if not isinstance(cause, str) and cause[2].how == "told":
                 found.add((cause[2].event, cause[0]))
-            waiting += _just_behind(world, cause)
+            waiting += just_behind(world, cause)
     return found
 
 
-def _just_behind(world: WorldState, cause: Cause) -> Iterator[Cause]:
+def just_behind(world: WorldState, cause: Cause) -> Iterator[Cause]:
     if not isinstance(cause, str):
         holder, claim, source = cause
         yield from filter(None, [source.event])

@@ -112,7 +112,7 @@ def _claim(
         return _reach(viewer, owner, holds_as == "withheld"), (owner, record)
     if past(world, owner).comes_to_hold(claim) is not None:
         return "future", None
-    return ("inactive" if claim in past(world, owner).once_held else "not-held"), None
+    return ("inactive" if past(world, owner).once_held(claim) else "not-held"), None
 
 
 def _memory(world: WorldState, viewer: str | None, name: str) -> _Finding:

@@ -79,7 +79,11 @@ class Giving:
     def __init__(self, draft: Draft, event: EventEntry | None = None) -> None:
         self.draft, self.event = draft, event
         self.event_id = (event.id or draft.next_event_id()) if event else None
-        if event and event.id and draft.log.event(event.id):
+        if (
+            event
+            and event.id
+            and (draft.log.event(event.id) or draft.log.owner(f"event {event.id}"))
+        ):
             raise ConflictError(f"there is already an event {quoted(event.id)}.")
         named = event.participants if event else ()
         self.participants = {each.id: each for each in (taking_part(draft, n) for n in named)}

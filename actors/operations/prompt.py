@@ -1,10 +1,12 @@
 """A character's context as text, and as messages, for a language model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
 from attrs import field, frozen
 
+from ..state.log import EventRecord
+from ..state.stage_records import Entity
 from ..state.world_state import WorldState
 from ..values.fields import CharacterRef, Count, Label
 from ..values.prose import in_quotes
@@ -128,3 +130,20 @@ def prompt(world: WorldState, request: PromptRequest) -> Prompt:
             for key, it in SECTIONS.items()
         },
     )
+
+
+def events_within_reach(world: WorldState, me: Entity) -> Iterator[EventRecord]:
+    """Those that a prompt may show by default, whatever its query: to nobody, to any `user`, or
+    to one with whom the character has lately exchanged lines."""
+    motives, most = motives_of(world, me.id), PromptRequest(me.id).max_events
+
+    def window(to: str | None) -> list[EventRecord]:
+        discretion = discretion_toward(world, motives, to) if to else None
+        return [it for it, _ in Sections(world, motives, discretion, "", marks=False).window(most)]
+
+    yield from (latest := window(None))
+    lines = (it for it in latest if it.line_importance is not None)
+    pairs = (it.participants if it.source == me.id else [it.source] for it in lines)
+    users = world.stage.of_the_cast("users", lambda: world.stage.in_order(frozenset({"user"})))
+    for hearer in {it.id for it in users}.union(*pairs) - {me.id}:
+        yield from window(hearer)

@@ -126,6 +126,7 @@ class Writes(StoryWrites, table=True):
     load = ClockOperation(slots.LoadRequest, _status.Status)
     delete_save = ClockOperation(slots.DeleteSaveRequest, Done)
     new_game = ClockOperation(slots.NewGameRequest, _status.Status)
+    compact = ClockOperation(slots.CompactRequest, slots.CompactResult)
     batch = ClockOperation(BatchRequest, BatchResult)
 
 

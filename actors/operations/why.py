@@ -101,8 +101,10 @@ def why(world: WorldState, request: WhyRequest) -> WhyResult:
     verdict, decider = verdict_on(world, holder, claim, later)
     rival = decider if verdict in ("holds-opposite", "holds-other-value") else None
     traced = decider.record.claim if decider and not rival else claim
-    turns = [it for it in history.holding_changes(world, holder, traced) if not is_restatement(it)]
-    last = next((turn.after for turn in reversed(turns) if turn.after), None)
+    every = list(history.holding_changes(world, holder, traced))
+    turns = [it for it in every if not is_restatement(it)]
+    last = next((turn.after for turn in reversed(every) if turn.after), None)
+    is_learning_told = any(it.after and not it.before for it in turns)
     own, instead = _chain_of(world, holder, last), _chain_of(world, holder, rival)
     refused = [it.change for it in turns if isinstance(it.change, TellingDismissed) and not last]
     heard = Tracer(world).chain(holder, traced, refused[-1].cause) if refused else []
@@ -113,8 +115,9 @@ def why(world: WorldState, request: WhyRequest) -> WhyResult:
     if story and instead and instead[-1].premises:  # After a proof, “it” could be anything.
         story[0] = f"As for {words.said(traced)}: {story[0][0].lower()}{story[0][1:]}"
     sentences = [
-        *words.standing(claim, verdict, decider, bool(last), later),
+        *words.standing(claim, verdict, decider, bool(last) or later.once_held(claim), later),
         *words.origin(instead),
+        *([words.dating(last)] if last and own and not is_learning_told else ()),
         *story,
         *words.origin(own or heard, is_told=not own),
         *weighed(words, cases),

@@ -84,12 +84,15 @@ class Words:
         else:
             yield f"{self.who} does not hold {self.said(claim)}, and instead {held}."
             if decider.revision is not None:
-                how = self._how(record.source)
-                yield f"That dates from {self.unit} {record.source.tick}, when {how}."
+                yield self.dating(decider)
         if decider.revision is None:
             yield "That is a public fact, which everyone knows."
         if record.claim.implies(claim):
             yield f"That implies {self.said(claim)}."
+
+    def dating(self, holding: LiveHolding) -> str:
+        source = holding.record.source
+        return f"That dates from {self.unit} {source.tick}, when {self._how(source)}."
 
     def _others(self, claim: Claim) -> Iterator[str]:
         others = [self.name(other) for other in holders_of(self.world, claim)]

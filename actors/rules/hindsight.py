@@ -1,5 +1,7 @@
 """Questions about a character's holdings that only its history can answer."""
 
+import re
+import sys
 from functools import cached_property
 from itertools import chain
 
@@ -29,9 +31,12 @@ class HoldingHistory:
         made = history.holding_changes(self._world, self._holder)
         return [it.before for it in made if it.before and not it.after]
 
-    @cached_property
-    def once_held(self) -> set[Claim]:
-        return {it.record.claim for it in self._ended}
+    def once_held(self, claim: Claim) -> bool:
+        """For a claim that it does not hold now."""
+        world, holder = self._world, self._holder
+        return claim.text in world.mind(holder).hidden or claim in history.ended(
+            world, holder, claim
+        )
 
     @cached_property
     def _last_revisions(self) -> dict[str, int]:
@@ -41,7 +46,13 @@ class HoldingHistory:
         """The highest revision that a holding's id has had so far, or -1."""
         if holding := self.held.get(name):
             return holding.revision or 0
-        return self._last_revisions.get(name, -1)
+        if name in self._last_revisions:
+            return self._last_revisions[name]
+        # It never was, or it ended in history that has been compacted.
+        mind, serial = self._world.mind(self._holder), re.fullmatch(r"held\.([1-9]\d{0,17})", name)
+        if serial and int(serial[1]) <= mind.serial and history.last_gap(self._world)[0]:
+            return sys.maxsize
+        return mind.spent.get(name, 0) - 1
 
     @cached_property
     def _to_come(self) -> dict[str, dict[Claim, int]]:

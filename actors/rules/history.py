@@ -1,6 +1,7 @@
 """The one reader of history. Whatever asks what changed, or replays a mind, does it here."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from ..state.claims import Claim
@@ -10,6 +11,7 @@ from ..state.holding_records import (
     HoldingEnded,
     HoldingSet,
     HoldingsFaded,
+    Lapsed,
     LiveHolding,
     TellingDismissed,
 )
@@ -22,12 +24,14 @@ from ..state.log import (
     EventFilter,
     EventRecord,
     Fired,
+    Gap,
     Log,
+    Resumed,
 )
-from ..state.mentions import FADING, PACKED, mention_of
+from ..state.mentions import FADING, GAP, PACKED, mention_of
 from ..state.mind import BLANK, Mind
 from ..state.mind_editor import MindEditor
-from ..state.mind_records import Fading, MemoryRecord, MindChange
+from ..state.mind_records import Fading, MemoryRecord, MindChange, Retired
 from ..state.stage import Stage
 from ..state.stage_editor import stage_after
 from ..state.stage_records import CHARACTERS, Entity, FactDropped, FactRecord, Position
@@ -76,22 +80,48 @@ def set_up(world: WorldState, actor: str) -> Sequence[Any]:
 
 
 def _of_kind(
-    log: Log, actor: str, kind: Any, mentions: Collection[int] = ()
+    log: Log, actor: str, kind: Any, mentions: Collection[int] = (), *, remnants: bool = False
 ) -> Iterator[tuple[int, Any]]:
-    rows = log.changes(actor, mentions)
+    """`remnants` are what compaction has left in the place of the changes that it dropped."""
+    rows = (it for it in log.changes(actor, mentions) if remnants or not _begins(it[2], Gap))
     return ((tick, it) for _, tick, made in rows for it in made if isinstance(it, kind))
+
+
+def _begins(made: Sequence[Any], kind: Any) -> bool:
+    return bool(made) and isinstance(made[0], kind)
+
+
+def last_gap(world: WorldState) -> tuple[int, list[Any]]:
+    """The moment since which history is whole, or 0, with the stage's remnants and snapshot."""
+    found: tuple[int, list[Any]] = 0, []
+    for number, _, made in world.log.changes(STAGE, [GAP]):
+        if _begins(made, Gap | Resumed):
+            found = number, [*(found[1] if number == found[0] else ()), *made]
+    return found
+
+
+def ended(world: WorldState, holder: str, near: Claim | None = None) -> Iterator[Claim]:
+    """The claims of a character's holdings that have ended, oldest first: at least those `near`."""
+    mentions = [mention_of(near.topic)] if near else []
+    made = _of_kind(world.log, holder, HoldingEnded | Lapsed, mentions, remnants=True)
+    return (it.claim for _, it in made)
 
 
 def versions(world: WorldState, character: str, memory: str) -> list[MemoryRecord]:
     made = _of_kind(world.log, character, MemoryRecord, [mention_of(memory)])
-    return [it for _, it in made if it.id == memory]
+    found: dict[tuple[int, bool], MemoryRecord] = {}
+    for _, it in made:
+        if it.id == memory:  # A snapshot may restate a version.
+            found.setdefault((it.version, it.forgotten), it)
+    return list(found.values())
 
 
 def grounds_ever(world: WorldState, character: str, claim: Claim) -> Iterator[GroundRecord]:
     """Those that a character has for a claim now, and then all that it has had."""
     if now := world.mind(character).grounds.get(claim.text):
         yield from now.grounds
-    for _, record in _of_kind(world.log, character, GroundsRecord, [mention_of(claim.topic)]):
+    mentions = [mention_of(claim.topic)]
+    for _, record in _of_kind(world.log, character, GroundsRecord, mentions, remnants=True):
         if record.claim == claim:
             yield from record.grounds
 
@@ -127,7 +157,8 @@ def moments(
         entry(key >> EVENT_BITS, event.tick).logged[event.id] = event
     for actor in actors:
         for number, tick, made in world.log.changes(actor, () if actor == STAGE else mentions):
-            entry(number, tick).changed.append((actor, made))
+            if not _begins(made, Gap | Resumed):
+                entry(number, tick).changed.append((actor, made))
     return (entries[number] for number in sorted(entries))
 
 
@@ -146,11 +177,15 @@ def holding_changes(
     editor, log = MindEditor(BLANK), world.log
     only = claim if claim and not log.mentions(holder, PACKED) else None
     kinds = Stamp | Fading | HoldingSet | HoldingEnded | TellingDismissed | HoldingsFaded
+    resumed = -1
     for tick, change in _of_kind(
-        log, holder, kinds, [mention_of(only.topic), FADING] if only else ()
+        log, holder, kinds | Resumed, [mention_of(only.topic), FADING] if only else ()
     ):
+        if isinstance(change, Resumed):
+            editor, resumed = MindEditor(BLANK), tick
+            continue
         if isinstance(change, Stamp | Fading):
-            if claim and isinstance(change, Stamp):
+            if claim and isinstance(change, Stamp) and tick != resumed:
                 yield from _runs(editor.mind, claim, change.tick)
             editor.make(change)
             continue
@@ -188,7 +223,10 @@ def minds(world: WorldState, holder: str, ticks: Iterable[int]) -> Iterator[Tick
     editor = MindEditor(BLANK)
     for tick, since in _up_to_each(ticks, _of_kind(world.log, holder, object)):
         for _, change in since:
-            editor.make(change)
+            if isinstance(change, Resumed):
+                editor = MindEditor(BLANK)
+            else:
+                editor.make(change)
         editor.changes.clear()
         yield TickState(tick, editor.view().at(tick), since)
 
@@ -196,22 +234,34 @@ def minds(world: WorldState, holder: str, ticks: Iterable[int]) -> Iterator[Tick
 def canons(world: WorldState, ticks: Iterable[int]) -> Iterator[Stage]:
     """At each of `ticks`, which must rise, a stage that has only the facts."""
     canon = Stage()
-    for _, since in _up_to_each(ticks, _of_kind(world.log, STAGE, FactRecord | FactDropped)):
-        yield (canon := stage_after(canon, (it for _, it in since)) if since else canon)
-
-
-def stages_on_retiring(
-    world: WorldState, characters: Collection[str]
-) -> Iterator[tuple[str, Stage]]:
-    """Each of those characters, with the stage just before it left its space."""
-    before, stage, waiting = Stage(), Stage(), set(characters)
-    for _, change in (
-        _of_kind(world.log, STAGE, Entity | Position | FactRecord | FactDropped) if waiting else ()
+    for _, since in _up_to_each(
+        ticks, _of_kind(world.log, STAGE, FactRecord | FactDropped | Resumed)
     ):
-        if isinstance(change, Entity) and change.retired and change.id in waiting:
-            waiting.remove(change.id)
-            yield change.id, before
-        before, stage = stage, stage_after(stage, [change])
+        for _, change in since:
+            canon = _after(canon, change)
+        yield canon
+
+
+def _after(stage: Stage, change: Any) -> Stage:
+    return Stage() if isinstance(change, Resumed) else stage_after(stage, [change])
+
+
+def as_they_left(world: WorldState) -> Iterator[tuple[str, Retired]]:
+    """Format 1 did not keep what was public as a character retired, but its history tells."""
+    waiting = {
+        it.id for it in world.stage.cast() if it.retired and Retired not in world.mind(it.id).kept
+    }
+    for name in sorted(waiting):
+        for _, left in islice(_of_kind(world.log, name, Retired, [FADING], remnants=True), 1):
+            waiting.remove(name)
+            yield name, left
+    before = stage = Stage()
+    kinds = Entity | Position | FactRecord | FactDropped | Resumed
+    for _, change in _of_kind(world.log, STAGE, kinds) if waiting else ():
+        if isinstance(change, Entity) and change.retired and (name := change.id) in waiting:
+            waiting.remove(name)
+            yield name, Retired(public=tuple(before.public.all()), space=before.space_of(name))
+        before, stage = stage, _after(stage, change)
 
 
 def _up_to_each(

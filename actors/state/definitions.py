@@ -8,7 +8,10 @@ from typing import Literal
 from msgspec.structs import astuple
 
 from ..values.fields import Attitude
-from ..values.record import Record
+from ..values.record import Record, StoredId, Tagged
+from .claims import Claim
+from .grounds import Role
+from .holding_records import Source
 from .kept import KeptByStage
 
 Weighing = Literal["strongest", "evidence"]
@@ -169,6 +172,32 @@ class ArcRecord(Record, frozen=True):
     unless: tuple[Shape, ...]
     within: int | None
     text: str | None
+
+
+class FitRecord(Record, frozen=True):
+    """A compacted happening that fits an arc's step, or past the last step an `unless`.
+
+    It is the `event`, or its telling to `who`, or how `who` came by a `claim`.
+    """
+
+    step: int
+    rank: int
+    tick: int
+    roles: tuple[Role, ...]
+    behind: tuple[int, ...]
+    """The ranks of those that lie behind it."""
+    event: str | None = None
+    who: StoredId | None = None
+    claim: Claim | None = None
+    source: Source | None = None
+
+
+class ArcProgress(Tagged, frozen=True, tag="arc"):
+    """How far an arc had got in history that has been compacted."""
+
+    arc: ArcRecord
+    is_found: bool
+    fits: tuple[FitRecord, ...]
 
 
 class Definitions(KeptByStage, frozen=True, tag="definitions"):

@@ -106,6 +106,12 @@ class HoldingEnded(Tagged, frozen=True, tag="ended"):
     """Whether the character reasoned it away, and so has not lost the prose about it."""
 
 
+class Lapsed(Tagged, frozen=True, tag="lapsed"):
+    """A claim that was held, and ended, in history that has been compacted."""
+
+    claim: Claim
+
+
 class TellingDismissed(Tagged, frozen=True, tag="dismissed"):
     """A telling that was not believed. It changes nothing, and is kept for `why`."""
 

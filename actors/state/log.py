@@ -110,6 +110,11 @@ class EventRecord(Record, frozen=True):
     line_importance: float | None = None
     """Set if it is a line, which only `say` logs."""
 
+    @property
+    def named(self) -> Mapping[str, tuple[str, ...]]:
+        """Those who saw it, without the crowd."""
+        return self.seen.named if isinstance(self.seen, Audience) else self.seen
+
 
 class Fired(Tagged, frozen=True, tag="fired"):
     """`condition` is as in a scenario, in JSON. The file has no scenario to look it up in."""
@@ -146,6 +151,19 @@ class Reconciled(Tagged, frozen=True, tag="reconciled"):
 
 Note = Fired | Skipped | Breached | Reconciled
 """Remarks on a moment. They follow from its changes, and stay out of the digest."""
+
+
+class Gap(Tagged, frozen=True, tag="gap"):
+    """Heads a row that stands for compacted changes. What follows it is never replayed.
+
+    If the actor `resumes` here, the log gives one more row: `Resumed`, and then its snapshot.
+    """
+
+    resumes: bool = True
+
+
+class Resumed(Record, frozen=True):
+    """The actor is blank again, and what follows restates it. It is not stored."""
 
 
 class Attempt(NamedTuple):
@@ -185,7 +203,10 @@ class Log(Protocol):
     def event(self, name: str) -> EventRecord | None: ...
 
     def owner(self, key: str) -> str | None:
-        """The character that `memory <id>` or `session <id>` belongs to."""
+        """The character that `memory <id>` or `session <id>` belongs to.
+
+        A compacted event whose id an author chose has an owner too, as `event <id>`.
+        """
 
     def attempt(self, key: str) -> Attempt | None: ...
 

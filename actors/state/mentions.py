@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterable
 
 from .grounds import GroundsRecord
-from .holding_records import HoldingEnded, HoldingSet, TellingDismissed
+from .holding_records import HoldingEnded, HoldingSet, Lapsed, TellingDismissed
 from .mind_records import Fading, MemoryRecord
 from .renaming import Renamed
 
@@ -15,6 +15,8 @@ PACKED = -2
 
 
 RENAMED = -3
+GAP = -4
+"""Where the stage takes up again after compacted history."""
 
 
 def mention_of(topic: str) -> int:
@@ -37,4 +39,4 @@ def mentions_in(changes: Iterable[object]) -> set[int]:
     return found
 
 
-_ON_A_CLAIM = frozenset((HoldingSet, HoldingEnded, TellingDismissed, GroundsRecord))
+_ON_A_CLAIM = frozenset((HoldingSet, HoldingEnded, TellingDismissed, GroundsRecord, Lapsed))

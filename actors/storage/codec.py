@@ -11,7 +11,9 @@ import msgspec
 
 from ..state.claims import Claim, decoded
 from ..state.clock_state import ClockChange
-from ..state.log import CLOCK, STAGE, Audience, EventRecord, Note
+from ..state.definitions import ArcProgress
+from ..state.holding_records import Lapsed
+from ..state.log import CLOCK, STAGE, Audience, EventRecord, Gap, Note
 from ..state.mind_records import MindChange
 from ..state.stage_records import FactRecord, StageChange
 from ..values.prose import Prose
@@ -59,8 +61,11 @@ class Decoder:
 
         self.event, self.notes = decoder(EventRecord), listing(Note)
         self.shelved = decoder(FactRecord | bool | str | dict[str, bool])
-        self._mind = listing(MindChange)
-        self._others = {CLOCK: listing(ClockChange), STAGE: listing(StageChange)}
+        self._mind = listing(MindChange | Gap | Lapsed)
+        self._others = {
+            CLOCK: listing(ClockChange | Gap),
+            STAGE: listing(StageChange | Gap | ArcProgress),
+        }
 
     def changes(self, actor: str) -> Callable[[bytes], Any]:
         return self._others.get(actor, self._mind)

@@ -3,6 +3,7 @@
 import contextlib
 import sqlite3
 import tempfile
+from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
 
@@ -24,10 +25,11 @@ _MOMENT_OF = {
     "mentions": ("moment", 0),
     "stays": ("key", EVENT_BITS),
     "shelves": ("moment", 0),
+    "saves": ("moment", 0),
 }
 
 
-def fork(moment: Moment, target: Path) -> None:
+def fork(moment: Moment, target: Path, fill: Callable[[Moment, sqlite3.Connection], None]) -> None:
     """Moments keep their numbers, so bookmarks up to this one work in the copy too."""
     with file_format.reporting(target, "write to"):
         if target.exists():
@@ -38,14 +40,23 @@ def fork(moment: Moment, target: Path) -> None:
         with tempfile.TemporaryDirectory(prefix=".evenfall-", dir=target.parent) as folder:
             partial = Path(folder, target.name)
             with contextlib.closing(sqlite3.connect(partial, isolation_level=None)) as copy:
-                copy.executescript(f"PRAGMA fullfsync = ON; BEGIN; {file_format.creation()}")
-                _copy(moment, copy)
+                copy.execute("PRAGMA fullfsync = ON")
+                fill(moment, copy)
+                if count := moment.mark.rewinds:
+                    rewind = (count, moment.mark.number, moment.mark.number)
+                    copy.execute(
+                        "INSERT INTO rewinds (count, after, target) VALUES (?, ?, ?)", rewind
+                    )
                 copy.execute("COMMIT")
+            if not moment.reader.is_current():
+                raise file_format.rewritten(moment.reader.path)
             partial.rename(target)
 
 
-def _copy(moment: Moment, copy: sqlite3.Connection) -> None:
+def with_history(moment: Moment, copy: sqlite3.Connection) -> None:
     reader = moment.reader
+    copy.executescript(f"BEGIN; {file_format.creation()}")
+    copy.execute("UPDATE edition SET compacted = ?", [min(reader.compacted, moment.mark.number)])
     for table, (column, bits) in _MOMENT_OF.items():
         for rows in reader.whole_table(table, f"{column} >> {bits}"):
             kept = [row[1:] for row in rows if moment.lineage.includes(row[0])]
@@ -75,7 +86,3 @@ def _copy(moment: Moment, copy: sqlite3.Connection) -> None:
         ours = (it for it in rows if not it[0] or moment.lineage.includes(it[0]))
         kept = [it[1:] for it in ours if it[2] in keys]
         copy.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?, ?, ?)", kept)
-    if moment.mark.rewinds:
-        number = moment.mark.number
-        rewind = (moment.mark.rewinds, number, number)
-        copy.execute("INSERT INTO rewinds (count, after, target) VALUES (?, ?, ?)", rewind)

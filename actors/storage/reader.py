@@ -104,6 +104,9 @@ class Reader:
             db.execute("BEGIN")
             yield db
 
+    def pace(self) -> None:
+        """Long work calls this between its pieces."""
+
     def close(self) -> None:
         with self._lock:
             self._held.close()
@@ -229,6 +232,10 @@ class Reader:
                 return None
         return {actor for (actor,) in found}
 
+    def changes_in(self, moment: int) -> list[tuple[str, bytes]]:
+        query = "SELECT actor, body FROM changes WHERE rowid >= ? AND rowid < ?"
+        return self.rows(query, self._first_row(moment), self._first_row(moment + 1))
+
     def _first_row(self, moment: int) -> int:
         """Rows of changes lie in the order of their moments."""
         query = "SELECT moment FROM changes WHERE rowid >= ? ORDER BY rowid LIMIT 1"
@@ -240,3 +247,23 @@ class Reader:
     def last_change(self, actor: str, lineage: Lineage) -> int:
         row = self.latest("SELECT moment AS place FROM changes WHERE actor = ?", actor, lineage)
         return row[0] if row else 0
+
+
+class PacedReader(Reader):
+    """Long work on history goes through these two methods, and so gives way to a game."""
+
+    def __init__(self, path: Path | None, pace: Callable[[], None]) -> None:
+        super().__init__(path)
+        self._pace = pace
+
+    def pace(self) -> None:
+        self._pace()
+
+    def whole_table(self, table: str, first_column: str) -> Iterator[list[Any]]:
+        for rows in super().whole_table(table, first_column):
+            self._pace()
+            yield rows
+
+    def decoded(self, decode: Callable[[Any], Any], saved: Any) -> Any:
+        self._pace()
+        return super().decoded(decode, saved)

@@ -9,14 +9,26 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..state.log import EVENT_BITS, Attempt, Audience, EventFilter, EventRecord, Note, Row
+from ..state.log import (
+    EVENT_BITS,
+    Attempt,
+    Audience,
+    EventFilter,
+    EventRecord,
+    Gap,
+    Note,
+    Resumed,
+    Row,
+)
 from .codec import checked
 from .crowds import crowd_of
 from .indexes import heard_in, of_session, placed_at
 from .lineage import Lineage
 from .reader import Reader
+from .views import load_view
 
 _KEY = itemgetter(0)
+_RESUMING = Gap()
 _MOST_TYPES = 100
 """More are sifted after the query, since SQLite may allow it only 999 values."""
 
@@ -109,10 +121,16 @@ class SavedLog:
         rooms = partial(crowd_of, self._reader, key >> EVENT_BITS, event.crowd)
         return replace(event, seen=Audience(event.seen, cache(rooms)))
 
+    def every_event(self) -> Iterator[tuple[int, EventRecord]]:
+        return self.events(EventFilter())
+
     def event(self, name: str) -> EventRecord | None:
+        return keyed[1] if (keyed := self.keyed_event(name)) else None
+
+    def keyed_event(self, name: str) -> tuple[int, EventRecord] | None:
         query = "SELECT key AS place, body FROM events WHERE id = ?"
         row = next(self._reader.scan(query, [name], self._lineage, bits=EVENT_BITS), None)
-        return row and self._event(*row)
+        return row and (row[0], self._event(*row))
 
     def owner(self, key: str) -> str | None:
         query = "SELECT moment AS place, character FROM owners WHERE name = ?"
@@ -148,7 +166,10 @@ class SavedLog:
             )
             rows = (next(same) for _, same in groupby(heapq.merge(*each), _KEY))
         for number, tick, body in rows:
-            yield number, tick, reader.decoded(decode, body)
+            yield number, tick, (changes := reader.decoded(decode, body))
+            if changes and changes[0] == _RESUMING:
+                view = load_view(reader, actor, reader.lineage(number)).view
+                yield number, tick, [Resumed(), *view.snapshot()]
 
     def mentions(self, actor: str, mention: int) -> bool:
         query = "SELECT moment AS place FROM mentions WHERE mention = ? AND actor = ?"

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ..search.likeness import model_of
 from ..state.draft import Draft
-from ..state.log import EVENT_BITS, STAGE, Audience, Entry, EventRecord
+from ..state.log import EVENT_BITS, STAGE, Entry, EventRecord
 from ..state.mentions import RENAMED, mentions_in
 from ..state.shelf import Shelf
 from .codec import Encoder, with_checksum
@@ -66,8 +66,7 @@ class Sealer:
             body = encode(event)
             digest.update(encode(_without_key(event)) if event.captured else body)
             rows["events"].append((key, event.id, event.type, with_checksum(body)))
-            seen = event.seen.named if isinstance(event.seen, Audience) else event.seen
-            rows["sightings"] += [(name, key) for name in (*seen, *labels_of(event))]
+            rows["sightings"] += [(name, key) for name in (*event.named, *labels_of(event))]
         hashed = digest.digest()[:16] if changed else bytes.fromhex(base.mark.digest)
         notes = with_checksum(encode(entry.noted)) if entry.noted else None
         stays = {(character, first + events): space for character, events, space in entry.stays}

@@ -16,7 +16,6 @@ from ..rules.fade import follow_curves
 from ..state.deeds import Clue
 from ..state.draft import Draft
 from ..state.log import STAGE
-from ..state.mind_records import Retired
 from ..state.stage_editor import use_names, with_name
 from ..state.stage_records import Curves, FactDropped, FactRecord
 from ..state.viewpoint import record_change
@@ -126,22 +125,10 @@ def _standing(draft: Draft, entry: FactEntry) -> FactRecord | None:
 def change_curves(draft: Draft, curves: Curves) -> None:
     """The curves differ from those in force, or the world is of format 1 and has none."""
     if draft.stage.kept.one(Curves) is None:
-        _freeze_the_retired(draft)
+        for name, left in list(history.as_they_left(draft)):
+            draft.post(name, record_change, left)
+            draft.post(name, follow_curves, name)
     draft.change(curves)
     for name in sorted(draft.minds):
         if name in draft.stage.entities:
             draft.post(name, follow_curves, name)
-
-
-def _freeze_the_retired(draft: Draft) -> None:
-    """Format 1 did not keep what was public as a character retired, but its history tells."""
-    retired = {
-        it.id for it in draft.stage.cast() if it.retired and Retired not in draft.mind(it.id).kept
-    }
-    for name, stage in history.stages_on_retiring(draft, retired):
-        draft.post(
-            name,
-            record_change,
-            Retired(public=tuple(stage.public.all()), space=stage.space_of(name)),
-        )
-        draft.post(name, follow_curves, name)

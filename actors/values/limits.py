@@ -31,6 +31,8 @@ REACTIONS = 100
 CASTING = 200
 """Values of all roles. Each is checked by reading the whole file with it."""
 VECTOR_NUMBERS = 16_384
+KEPT_ATTEMPTS = 10_000
+"""The newest so many attempt ids outlive `compact`."""
 PROOF_LINKS = 5_000
 PROOF_DEPTH = 40
 

@@ -60,10 +60,14 @@ class BackgroundWorld(Defers, Reads, Writes):
         """Stop the clock from ticking by itself. Done once the tick under way is over."""
         return self._host.submit(SetRate(None))
 
-    def fork(self, db: PathLike, *, at: int | str | None = None) -> Future[None]:
+    def fork(
+        self, db: PathLike, *, at: int | str | None = None, history: bool = True
+    ) -> Future[None]:
         """Copy the history up to a moment into a new file: by default, with the writes so far."""
         when = None if at is None else convert_field("at", at, When)
-        return self._host.submit(Fork(checked_path("db", db).absolute(), when))
+        return self._host.submit(
+            Fork(checked_path("db", db).absolute(), when, convert_field("history", history, bool))
+        )
 
     def close(self) -> None:
         """Finish the queued writes, and let go of the file."""

@@ -40,6 +40,7 @@ class SetRate(NamedTuple):
 class Fork(NamedTuple):
     target: Path
     at: int | str | None
+    history: bool
 
 
 Order = Call | SetRate | Fork

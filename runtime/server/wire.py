@@ -16,14 +16,24 @@ from ...actors.operations.table import OPERATIONS
 from ...actors.tick.notices import NoticeKind
 from ...actors.values import limits
 from ...actors.values.convert import chosen, convert
-from ...actors.values.errors import EvenfallError, InvalidError, ProblemsError, TooLargeError
-from ...actors.values.fields import Positive
+from ...actors.values.errors import (
+    EvenfallError,
+    InvalidError,
+    ProblemsError,
+    TooLargeError,
+    quoted,
+)
+from ...actors.values.fields import Positive, When
 from ..engine import Answer, Engine
 
 GRACE_S = 2.0
 """How long a service that has been told to stop goes on with what it has received."""
 ARRAY_REPLY_BYTES = 4 * limits.MESSAGE_BYTES
 """The replies to an array go as one message, so they cannot wait for the client to read."""
+_PLAIN_NAME = re.compile(
+    r"(?!(con|prn|aux|nul|com\w|lpt\w) *(\.|$)|.*-(wal|shm|lock|journal)$)\w([\w .-]*\w)?", re.I
+)
+"""On any system: no folder, drive, stream or device, and none of the files beside a world."""
 STATUS = {
     "invalid": 400,
     "unauthorized": 401,
@@ -50,6 +60,15 @@ class RunClockRequest:
 @frozen
 class PauseClockRequest:
     """Stop the clock from ticking by itself. The answer comes once the tick under way is over."""
+
+
+@frozen
+class ForkRequest:
+    """Copy the history up to a moment into a new file, in the folder of `serve --forks`."""
+
+    db: Annotated[str, "The new file's name, with no folder."]
+    at: Annotated[When | None, "The tick or bookmark at which the copy ends."] = None
+    history: Annotated[bool, "With false, the file has that one moment."] = True
 
 
 @frozen
@@ -96,10 +115,21 @@ def _pause_clock(engine: Engine, _: PauseClockRequest, answer: Answer) -> None:
     engine.pause_clock(lambda: answer(Done(), None))
 
 
+def _fork(engine: Engine, request: ForkRequest, answer: Answer) -> None:
+    if engine.forks is None:
+        raise InvalidError("this service writes no forks. Start it with --forks FOLDER.")
+    if not _PLAIN_NAME.fullmatch(name := request.db) or len(name.encode()) > 200:
+        raise InvalidError(
+            f"db must be a plain file name, such as slot-1.db, and {quoted(name)} is not one."
+        )
+    engine.fork(engine.forks / name, request.at, request.history, answer)
+
+
 METHODS: Mapping[str, Method] = {
     **{name: _method(operation) for name, operation in OPERATIONS.items()},
     "run_clock": Method(RunClockRequest, Done, _run_clock),
     "pause_clock": Method(PauseClockRequest, Done, _pause_clock),
+    "fork": Method(ForkRequest, Done, _fork),
 }
 
 

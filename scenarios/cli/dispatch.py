@@ -26,6 +26,7 @@ COMMANDS = (
     "report",
     "diff",
     "fork",
+    "compact",
     "export",
     "schema",
 )

@@ -9,7 +9,9 @@ from ..terminal.output import print_json
 from ..terminal.sheet import Sheet
 
 
-def fork(db: Path, /, out: Path, *, at: str | None = None, json: bool = False) -> None:
+def fork(
+    db: Path, /, out: Path, *, at: str | None = None, no_history: bool = False, json: bool = False
+) -> None:
     """Copy a saved world up to a moment, to play on from there differently.
 
     Parameters
@@ -20,11 +22,13 @@ def fork(db: Path, /, out: Path, *, at: str | None = None, json: bool = False) -
         The new file, which must not exist.
     at
         The tick or bookmark at which the copy ends. By default, the present.
+    no_history
+        Copy that one moment, with only what it needs of its past.
     json
         Print the copy's status as JSON.
     """
     with read_world(db) as world:
-        world.fork(out, at=None if at is None else read_value(at, "at"))
+        world.fork(out, at=None if at is None else read_value(at, "at"), history=not no_history)
     with read_world(out) as copy:
         status = copy.status()
     if json:

@@ -19,7 +19,7 @@ from ...actors.values.fields import Bounds
 from ...runtime.auto_advance import checked_rate
 from ...runtime.server.stdio import read_some, serve_stdio
 from ...runtime.streams import take_input, take_output
-from ...runtime.world import Synchronous, World, as_itself, running
+from ...runtime.world import Synchronous, World, as_itself, engine_of, running
 from ..loading.key_paths import read_pairs
 from ..open_world import prepared
 from .options import SetOption
@@ -41,6 +41,7 @@ def serve(
     token: str | None = None,
     allow_origin: list[str] | None = None,
     exit_with_stdin: bool = False,
+    forks: Path | None = None,
 ) -> None:
     """Serve a world to a game, over standard input and output or HTTP.
 
@@ -69,6 +70,8 @@ def serve(
         Admit web pages from this origin, such as http://localhost:5173. It may be repeated.
     exit_with_stdin
         With --port: save and exit when standard input ends, as it does when the game dies.
+    forks
+        The folder in which the method fork may write copies. Without it, fork is refused.
     """
     if stdio == (port is not None):
         raise InvalidError("give either --stdio or --port N. --port 0 picks a free port.")
@@ -82,6 +85,8 @@ def serve(
                 'as in pip install ".[server]" in its folder, or use --stdio.'
             )
         token = _checked_token(token)
+    if forks is not None and not os.path.isdir(forks):  # noqa: PTH112 - Path.is_dir may raise.
+        raise InvalidError(f"--forks needs a folder, and there is no folder {forks}.")
     origins = [_checked_origin(origin) for origin in allow_origin or ()]
     rate = None if rate is None else checked_rate(rate)
 
@@ -92,6 +97,7 @@ def serve(
 
     async def opened(stack: AsyncExitStack) -> World:
         world = await stack.enter_async_context(running(loaded, db, synchronous=synchronous))
+        engine_of(world).forks = forks and forks.absolute()
         if rate:
             await world.run_clock(rate)
         return world

@@ -256,9 +256,13 @@ class Sections:
             ):
                 yield event, is_kept
 
+    def window(self, most: int) -> list[tuple[EventRecord, bool]]:
+        """The events from which it chooses."""
+        return list(islice(self._events(), max(_WINDOW, 5 * most) if most else 0))
+
     def happened(self, most: int) -> tuple[list[Line], list[Line]]:
         """Events, and the lines between the two."""
-        seen = list(islice(self._events(), max(_WINDOW, 5 * most) if most else 0))
+        seen = self.window(most)
         events = self._latest(
             "events", [it for it in seen if not self._is_between_them(it[0])], most
         )

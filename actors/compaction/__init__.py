@@ -1,0 +1,1 @@
+"""Making a file that has only some moments, and what those need of the rest."""
