@@ -179,10 +179,11 @@ class NewFile:
             names.update(f"memory {it}" for it in mind.memories_as_set)
             sessions.update(mind.sessions)
         for name in sorted(names.union(f"session {it}" for it in sessions)):
-            if not lineage.includes(self._owners.get(name, 0)):
+            if lineage.includes(self._owners.get(name, 0)):
+                continue
+            if owner := STAGE if name.startswith("event ") else log.owner(name):
                 self._owners[name] = lineage.last
-                owner = STAGE if name.startswith("event ") else log.owner(name)
-                self._add("owners", [(name, lineage.last, owner)] if owner else ())
+                self._add("owners", [(name, lineage.last, owner)])
 
     def _change(self, actor: str, number: int, body: bytes, changes: list[Any]) -> None:
         self._changes.append((actor, number, body))
