@@ -68,9 +68,7 @@ class Child(logging.Handler):
             has_rankers = bool(hook_names(scenario.code, "ranker"))
             embedder = self._embedder = dispatcher.engine.last_saved().reader.embedder
             model = (embedder.model, embedder.timeout_s) if embedder else None
-            self.say(
-                process_messages.Opened(dispatcher.path, has_rankers, model)
-            )
+            self.say(process_messages.Opened(dispatcher.path, has_rankers, model))
             if not self._is_dismissed:
                 await dispatcher.run()
 

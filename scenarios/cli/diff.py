@@ -131,17 +131,20 @@ def diff(a: Path, b: Path, /, *, json: bool = False) -> None:
     """
     with read_world(a) as first, read_world(b) as second:
         ours, theirs = moment_of(first), moment_of(second)
-        tick, whose = parting(ours, theirs)
+        is_whole = not any(history.last_gap(it)[0] for it in (ours, theirs))
+        tick, whose = parting(ours, theirs) if is_whole else (None, ())
         found, unit = compared(ours, theirs, tick), ours.stage.settings.timescale
         if json:
-            print_json(found)
+            print_json(found if is_whole else {**found, "compacted": True})
             return
         with Sheet() as sheet:
             for letter, path, it in (("A", a, found["a"]), ("B", b, found["b"])):
                 state = f"seed {it['seed']}, at {unit} {it['tick']}, in the phase {it['phase']}"
                 sheet.line((f"{letter}  ", "bold"), f"{path}: {it['name']}, {state}")
             ends = ours.clock.tick, theirs.clock.tick
-            if tick is not None:
+            if not is_whole:
+                sheet.heading("History has been compacted, so only their ends can be compared.")
+            elif tick is not None:
                 _show_parting(sheet, ours, theirs, tick, whose)
             elif ends[0] != ends[1]:
                 longer = "A" if ends[0] > ends[1] else "B"

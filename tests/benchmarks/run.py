@@ -20,6 +20,7 @@ NAMES = [
     "growth",
     "bystanders",
     "ageing",
+    "compacting",
     "startup",
     "frames",
     "seeds",

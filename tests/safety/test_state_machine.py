@@ -18,8 +18,10 @@ from hypothesis.stateful import (
 from model import FORGET_BELOW, TRUST, Claim, Model
 from support import LONG
 from trials import FIRST_SEED
+from twins import both, kept_reads
 
 import evenfall
+from evenfall.actors.compaction.needs import Needs
 from evenfall.actors.operations.holdings_write import Giving
 from evenfall.actors.rules import holds
 from evenfall.actors.state import claims, holding_records
@@ -45,6 +47,7 @@ PAST = "the past has changed"
 UNGIVEN = "someone holds what no write gave them"
 CONFLICT = "someone holds two claims that conflict"
 LEAK = "something withheld reached a prompt"
+KEPT = "compaction has changed what it keeps"
 AGREEMENT = "the world and the model differ"
 
 anyone = st.sampled_from(CAST)
@@ -213,6 +216,10 @@ class Village(RuleBasedStateMachine):
 
 
 def play(watched, examples, phases):
+    run(lambda: Village(watched), examples, phases)
+
+
+def run(machine, examples, phases):
     chosen = settings(
         max_examples=examples,
         stateful_step_count=60 if LONG else 30,
@@ -220,7 +227,7 @@ def play(watched, examples, phases):
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(seed(FIRST_SEED)(lambda: Village(watched)), settings=chosen)
+    run_state_machine_as_test(seed(FIRST_SEED)(lambda: machine()), settings=chosen)
 
 
 def test_the_world_agrees_with_the_model():
@@ -229,6 +236,92 @@ def test_the_world_agrees_with_the_model():
         500 if LONG else 15,
         [Phase.generate, Phase.shrink],
     )
+
+
+class Twins(RuleBasedStateMachine):
+    """Two worlds get the same writes, and only the first is ever compacted."""
+
+    def __init__(self):
+        super().__init__()
+        self.folder, self.opened = tempfile.TemporaryDirectory(), ExitStack()
+        self.kept = []
+        self.restart()
+
+    teardown = Village.teardown
+
+    @rule()
+    def restart(self):
+        self.opened.close()
+        self.pair = [
+            self.opened.enter_context(
+                evenfall.start(STORY, Path(self.folder.name, name), synchronous="normal")
+            )
+            for name in ("compacted.db", "whole.db")
+        ]
+
+    @initialize(first=st.lists(gifts, min_size=2, max_size=4))
+    def begin(self, first):
+        for gift in first:
+            both(self.pair, "commit", **commit_of(*gift))
+
+    @rule(claim=simple, who=st.lists(anyone, min_size=1, unique=True))
+    def witness(self, claim, who):
+        both(self.pair, "witness", [str(claim)], witnesses=who)
+
+    @rule(who=st.permutations(CAST), claim=any_claim, lie=st.booleans())
+    def tell(self, who, claim, lie):
+        both(self.pair, "tell", who[0], who[1], str(claim), lie=lie)
+
+    @rule(holder=anyone, claim=simple)
+    def remember(self, holder, claim):
+        line = both(self.pair, "capture", holder, "dialogue", f"Is it so that {claim}?")
+        both(self.pair, "memory_commit", holder, "episodic", "I asked.", provenance=[line.id])
+
+    @rule(ticks=st.integers(1, 2))
+    def advance(self, ticks):
+        both(self.pair, "advance", ticks)
+
+    @rule(operation=st.sampled_from(["save", "save", "load", "delete_save"]), name=anyone)
+    def slot(self, operation, name):
+        both(self.pair, operation, name)
+
+    @rule(number=st.integers(0, 2))
+    def new_game(self, number):
+        both(self.pair, "new_game", number)
+
+    @rule()
+    def bookmark(self):
+        self.kept = [*self.kept[-1:], both(self.pair, "bookmark").bookmark]
+
+    @rule(pick=picks)
+    def rewind(self, pick):
+        if self.kept:
+            both(self.pair, "rewind", self.kept[pick % len(self.kept)])
+
+    @rule(ticks=st.integers(0, 2))
+    def compact(self, ticks):
+        """Prompts are held against its own, since a claim that is learned again brings its old
+        events back only in the twin."""
+        ours, theirs = self.pair
+        moments = [None, *self.kept, *(it.bookmark for it in ours.saves())]
+        before = [kept_reads(ours, at) for at in moments]
+        ours.compact(self.kept, ticks).result()
+        assert ours.saves() == theirs.saves(), KEPT
+        for at, reads in zip(moments, before, strict=True):
+            assert kept_reads(ours, at) == reads, KEPT
+            other = kept_reads(theirs, at)
+            for name, part in itertools.product(CAST, ["held", "memories", "whys", "holders"]):
+                assert reads[name][part] == other[name][part], KEPT
+
+
+def test_a_compacted_world_agrees_with_its_twin():
+    run(Twins, 300 if LONG else 6, [Phase.generate, Phase.shrink])
+
+
+def test_a_compaction_that_forgets_the_chains_is_caught(monkeypatch):
+    monkeypatch.setattr(Needs, "of_view", lambda *_: None)
+    with pytest.raises(AssertionError, match=KEPT):
+        run(Twins, 500, [Phase.generate])
 
 
 def overheard(giving, holder, gift, give=Giving.give):

@@ -85,7 +85,7 @@ async def test_the_newest_attempts_and_those_of_kept_ticks_stay_good(inn, monkey
 
     firsts = []
     for number in range(6):
-        await inn.advance(number in (0, 2) and 1 or 0)
+        await inn.advance((number in (0, 2) and 1) or 0)
         firsts.append(await knock(number))
     await inn.compact(ticks=1)
     assert [await knock(it) for it in (2, 3, 4, 5)] == firsts[2:]
