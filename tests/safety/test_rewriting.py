@@ -136,15 +136,15 @@ def test_reads_of_a_running_world_are_right_while_it_compacts(tmp_path, process)
 
 
 def test_a_reader_beside_it_gets_an_answer_or_a_clear_error(tmp_path):
-    with evenfall.start(INN, db := tmp_path / "inn.db") as world:
-        with evenfall.read_world(db) as early:
-            lose_many_claims(world)
-            with evenfall.read_world(db) as late:
-                before = kept_reads(world)
-                world.compact().result()
-                assert kept_reads(late) == before
-            with pytest.raises(evenfall.StorageError, match="compacted.*Read it again"):
-                early.snapshot()
+    db = tmp_path / "inn.db"
+    with evenfall.start(INN, db) as world, evenfall.read_world(db) as early:
+        lose_many_claims(world)
+        with evenfall.read_world(db) as late:
+            before = kept_reads(world)
+            world.compact().result()
+            assert kept_reads(late) == before
+        with pytest.raises(evenfall.StorageError, match=r"compacted.*Read it again"):
+            early.snapshot()
 
 
 def test_compaction_waits_out_a_frame(tmp_path, monkeypatch):

@@ -203,17 +203,34 @@ def test_a_hidden_phase_still_shows_as_the_one_before(db):
 
 
 ARCS = {
-    "in order": {"steps": [{"event": "bow", "by": "$a", "target": "$b"}, {"event": "nod", "by": "$b"},
-                           {"event": "bow", "by": "$b", "target": "$a"}, {"event": "kiss", "by": "$a"}]},
-    "unbroken": {"steps": [{"event": "bow", "by": "$a"}, {"event": "kiss", "by": "$a"}],
-                 "unless": [{"event": "nod"}], "within": 2},
-    "false": {"steps": [{"learns": "key in $p", "by": "$a", "canon": False},
-                        {"loses": "key in $p", "by": "$a"},
-                        {"learns": "key in $p", "by": "$a", "canon": True}]},
-    "traced": {"steps": [{"tell": "key in $p", "by": "$a", "lie": True},
-                         {"tell": "key in $p", "because": 1, "believed": True},
-                         {"learns": "key in $p", "because": 2, "by": "$a"}]},
-}  # fmt: skip
+    "in order": {
+        "steps": [
+            {"event": "bow", "by": "$a", "target": "$b"},
+            {"event": "nod", "by": "$b"},
+            {"event": "bow", "by": "$b", "target": "$a"},
+            {"event": "kiss", "by": "$a"},
+        ]
+    },
+    "unbroken": {
+        "steps": [{"event": "bow", "by": "$a"}, {"event": "kiss", "by": "$a"}],
+        "unless": [{"event": "nod"}],
+        "within": 2,
+    },
+    "false": {
+        "steps": [
+            {"learns": "key in $p", "by": "$a", "canon": False},
+            {"loses": "key in $p", "by": "$a"},
+            {"learns": "key in $p", "by": "$a", "canon": True},
+        ]
+    },
+    "traced": {
+        "steps": [
+            {"tell": "key in $p", "by": "$a", "lie": True},
+            {"tell": "key in $p", "because": 1, "believed": True},
+            {"learns": "key in $p", "because": 2, "by": "$a"},
+        ]
+    },
+}
 
 
 def happening(rng):

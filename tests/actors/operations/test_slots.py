@@ -44,7 +44,7 @@ async def test_saving_is_no_part_of_the_story(inn):
 @pytest.mark.parametrize("operation", ["load", "delete_save"])
 async def test_an_unknown_save_is_named_with_the_one_that_was_meant(inn, operation):
     await inn.save("autumn")
-    with pytest.raises(evenfall.NotFoundError, match="no save 'autum'.*'autumn'"):
+    with pytest.raises(evenfall.NotFoundError, match=r"no save 'autum'.*'autumn'"):
         await getattr(inn, operation)("autum")
     with pytest.raises(evenfall.InvalidError):
         await inn.save(" ")
