@@ -9,7 +9,7 @@ import attrs
 import trio
 
 from .compaction.compact import compact
-from .definition.scenario import Scenario, as_cast
+from .definition.scenario import Patch, Scenario, as_cast
 from .embedding import Embedding
 from .mailbox import Mailbox, closed
 from .operations.base import Call, Done, Later, extended
@@ -33,13 +33,14 @@ from .storage.writer import FORGOTTEN_SAVES, Rows
 from .tick.arc_watch import ArcWatch
 from .tick.edits import patch
 from .tick.notices import Notice, notices_of, skip_notice
+from .tick.patches import drop_patch, patches_due
 from .tick.reconcile import reconcile
 from .tick.retries import earlier_attempt, fingerprint, first_result, remember, repeated, stored
 from .tick.set_up import curves_of, set_up
 from .tick.triggers import Triggers
 from .tick.wakes import Wakes
 from .transaction import Transaction
-from .values.errors import EvenfallError, StaleError, placed, problem_of, reworded
+from .values.errors import EvenfallError, StaleError, StorageError, placed, problem_of, reworded
 
 T = TypeVar("T")
 _GROUP = 64
@@ -97,8 +98,9 @@ class Clock:
     def subscribe(self, subscriber: Subscriber) -> None:
         """Nobody can listen as a world opens, so until the next write all are told of its edits."""
         self.subscribers.append(subscriber)
-        if self._at_opening and "edit" in subscriber.kinds:
-            subscriber.receive(self._notices(self._at_opening, False, ["edit"]))
+        if self._at_opening:
+            kinds = [it for it in ("edit", "skipped") if it in subscriber.kinds]
+            subscriber.receive(self._notices(self._at_opening, False, kinds))
         if fault := self._embedding.standing_fault():
             self._tell_of(fault, [subscriber])
 
@@ -345,7 +347,7 @@ class Clock:
 
     async def _turn_to(self, call: Call, world: Present, sealed: list[Sealed]) -> Status:
         """Save a rewind to `world`, and what was played on arriving."""
-        result = status(sealed[0].world if sealed else world)
+        result = status(sealed[-1].world if sealed else world)
         attempt = [
             (key, fingerprint(call), with_checksum(stored(result)))
             for key in call.request.attempt_keys(world)
@@ -421,9 +423,25 @@ class Clock:
             place = scenario.origin.place(*error.path)
             fault = f"the scenario does not fit the saved world: {problem_of(error).sentence()}"
             raise reworded(error, placed(place, fault)) from None
-        if not (sealed := await self._seal(base, transaction.draft, None)):
+        sealed = await self._seal(base, transaction.draft, None)
+        for due in patches_due(scenario, base.clock):
+            sealed += await self._play_patch(due, sealed[-1].world if sealed else base, len(sealed))
+        if not sealed:
             self._up_to_date.add(number)
         return sealed
+
+    async def _play_patch(self, due: Patch, base: Present, unsaved: int) -> list[Sealed]:
+        """One that fails leaves only a note, so that the player can load all the same."""
+        transaction = self._begin(base, unsaved)
+        try:
+            await transaction.patch(due)
+            return await self._finish(base, transaction)
+        except StorageError:
+            raise
+        except EvenfallError as error:
+            instead = self._begin(base, unsaved)
+            await instead.run(drop_patch, due, transaction.patching, error)
+            return await self._seal(base, instead.draft, None)
 
     def _begin(self, base: Present, unsaved: int = 0) -> Transaction:
         draft = Draft(base, base.minds, self._highest + unsaved + 1, self._agenda.triggers.ids)

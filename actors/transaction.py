@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from .character import CharacterActor
+from .definition.scenario import Patch
 from .operations.base import Call, Later
 from .operations.choosing.things import notice_things
 from .operations.clock import enter_phase
@@ -16,7 +17,7 @@ from .operations.steps import Beat, Step
 from .performer import OVERTAKEN, Agenda, fail
 from .registry import Registry
 from .rules.fade import next_loss
-from .state.clock_state import Ticked
+from .state.clock_state import PatchPlayed, Ticked
 from .state.deeds import Clue
 from .state.draft import Draft
 from .state.hooks import hook_of
@@ -24,7 +25,9 @@ from .state.log import Fired
 from .state.mind import BLANK
 from .state.stage_records import Curves, Presentation
 from .state.stamp import Stamp
+from .tick.dry_run import writes_in
 from .tick.edits import change_curves
+from .tick.reconcile import reconcile
 from .tick.triggers import Answers, touched
 from .turns import TurnTaker
 from .values.errors import EvenfallError, RefusedError, placed, reworded
@@ -36,12 +39,27 @@ class Transaction(TurnTaker):
         super().__init__(registry, agenda, draft)
         self.fired: list[str] = []
         self._late: list[tuple[int, tuple[int, Beat]]] = []
+        self.patching = "patch"
 
     async def write(self, call: Call) -> Later[Any]:
         (outcome,) = await self._perform([call], fail, keep=True)
         assert not isinstance(outcome, EvenfallError)
         await self.react()
         return outcome
+
+    async def patch(self, patch: Patch) -> None:
+        """A failure leaves the draft to be dropped, and `patching` names the write at fault."""
+        draft, calls = self.draft, [Call(it.operation, it.request) for it in patch.then]
+        if requests := [request for _, request in writes_in(patch.then)]:
+            await self.run(reconcile, self.scenario, requests)
+        draft.purpose = "edit"
+        with draft.as_one_write():
+            for call in calls:
+                self.patching = call.operation.name
+                await self._perform([call], fail)
+        draft.purpose, self.patching = "play", "patch"
+        draft.for_clock.append(PatchPlayed(patch.id))
+        await self.react()
 
     async def tick(self) -> None:
         """The clock moves, travellers arrive, things fade, beats play, and all take their turns."""

@@ -19,7 +19,7 @@ from ..operations.facts import FactEntry
 from ..operations.holdings_write import HoldingEntry
 from ..operations.relationships import RelateRequest
 from ..operations.status import Environment, casting_of
-from ..operations.steps import Beat
+from ..operations.steps import Beat, Step
 from ..search.languages import ENGLISH, Language
 from ..state.curves import Curve, for_memories
 from ..state.definitions import Definitions, Weighing
@@ -64,6 +64,14 @@ class Origin:
     def recast(self, scenario: "Scenario", roles: Mapping[str, str]) -> "Scenario":
         """The scenario with other values for the roles of its `casting`, and without its hooks."""
         raise NotImplementedError
+
+
+@frozen
+class Patch:
+    """Writes that are played once on a save from before the patch: all of them, or none."""
+
+    id: Id
+    then: Annotated[Sequence[Step], "The writes, each like a beat without `at`."]
 
 
 @frozen(kw_only=True, eq=False, repr=False)
@@ -161,6 +169,9 @@ class Scenario:
         Sequence[Trigger], "Conditions that move the story on when they turn true."
     ] = ()
     script: Annotated[Sequence[Beat], "The beats: each is a tick, `at`, and one write."] = ()
+    patches: Annotated[
+        Sequence[Patch], "Writes that mend older saves. A new world counts them as played."
+    ] = ()
     expect: Annotated[
         Sequence[Expectation],
         "What must be so: each is one read, `when`, and what its result `is`.",

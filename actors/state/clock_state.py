@@ -42,6 +42,15 @@ class TriggerChecked(KeptByClock, frozen=True, tag="checked"):
         return self.id
 
 
+class PatchPlayed(KeptByClock, frozen=True, tag="patched"):
+    id: str
+    refused: int | None = None
+    """If the world refused the patch, a checksum of it as it was then."""
+
+    def key(self) -> str:
+        return self.id
+
+
 ClockChange = Ticked | PhaseSet | KeptByClock
 
 

@@ -125,8 +125,8 @@ class Fired(Tagged, frozen=True, tag="fired"):
 
 
 class Skipped(Tagged, frozen=True, tag="skipped"):
-    """A write that the world refused. `origin` is `beat`, `trigger` or `turn`, and `name` the
-    beat's index in the script, the trigger's id or the character's."""
+    """A write that the world refused. `origin` is `beat`, `trigger`, `patch` or `turn`, and `name`
+    the beat's index in the script, or the id of the trigger, the patch or the character."""
 
     origin: str
     name: str

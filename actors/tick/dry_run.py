@@ -58,8 +58,10 @@ def later_writes(scenario: Scenario) -> list[tuple[KeyPath, Any]]:
 
 
 def _declare_later(draft: Draft, scenario: Scenario) -> list[Problem]:
-    """Add to the stage what beats and triggers will declare."""
+    """Add to the stage what beats, triggers and patches will declare."""
     later = later_writes(scenario)
+    for index, patch in enumerate(scenario.patches):
+        later += writes_in(patch.then, "patches", index, "then")
     problems: list[Problem] = []
     for path, request in later:
         if isinstance(request, EnsureRequest):
@@ -112,11 +114,12 @@ def _dry_run(scenario: Scenario) -> tuple[Scenario, list[Problem]]:
     problems = [problem for problem in problems if problem.path[:2] not in closer]
 
     problems += _declare_later(draft, scenario)
-    seen: set[str] = set()
-    for index, trigger in enumerate(scenario.triggers):
-        if trigger.id in seen:
-            problems.append(declared_twice(trigger.id, "triggers", index))
-        seen.add(trigger.id)
+    for key in ("triggers", "patches"):
+        seen: set[str] = set()
+        for index, entry in enumerate(getattr(scenario, key)):
+            if entry.id in seen:
+                problems.append(declared_twice(entry.id, key, index))
+            seen.add(entry.id)
     if definitions := compiled(scenario, draft.stage, problems):
         draft.change(definitions)
     references.clues(scenario.things)
@@ -129,6 +132,7 @@ def _dry_run(scenario: Scenario) -> tuple[Scenario, list[Problem]]:
         players=references.resolved_as(scenario.players, Ref("character"), "players"),
         triggers=references.resolved(scenario.triggers, "triggers"),
         script=references.resolved(scenario.script, "script"),
+        patches=references.resolved(scenario.patches, "patches"),
         expect=tuple(
             evolve(it, is_=references.pattern(it.is_, ("expect", index, "is"), it.operation.name))
             for index, it in enumerate(references.resolved(scenario.expect, "expect"))

@@ -25,8 +25,8 @@ BACKLOG = 10_000
 class Notice:
     """Something that has happened. Which of the later fields are set depends on `kind`.
 
-    What was skipped has an `origin`: a `beat` (its index in the script), a `trigger`, or a
-    `character`'s turn; or the `embedder`, which failed.
+    What was skipped has an `origin`: a `beat` (its index in the script), a `trigger`, a `patch`
+    or a `character`'s turn; or the `embedder`, which failed.
     `error` is the kind of error, and `reason` its message. An `edit` tells
     of an `id` that play made and an edited scenario declared: it was merged, or has a `new_id`.
     A long `operation` tells of its `progress`: the share of it that is `done`.
@@ -51,6 +51,7 @@ class Notice:
     id: str | None = None
     new_id: str | None = None
     done: float | None = None
+    patch: str | None = None
 
 
 # Each kind's own fields, for type checkers and the wire. Every notice is made as a plain `Notice`.
@@ -82,6 +83,7 @@ class SkippedNotice(Notice):
     beat: int | None
     trigger: str | None
     character: str | None
+    patch: str | None
     operation: str
     error: str
     reason: str
@@ -151,6 +153,7 @@ def skip_notice(note: Skipped, tick: int, bookmark: str) -> AnyNotice:
         beat=int(note.name) if note.origin == "beat" else None,
         trigger=note.name if note.origin == "trigger" else None,
         character=note.name if note.origin == "turn" else None,
+        patch=note.name if note.origin == "patch" else None,
     )
     return cast("AnyNotice", notice)
 

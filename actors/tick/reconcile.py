@@ -4,7 +4,7 @@ The two are merged where they can be. Otherwise what play made is renamed, since
 beats and the game's code will use the declared one. So nothing that a player did locks a save.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -14,7 +14,15 @@ from attrs import evolve
 from msgspec.structs import replace
 
 from ..definition.scenario import Scenario
-from ..operations.declare import EntityEntry, SpaceEntry, Trigger, definition_of, is_alike
+from ..operations.declare import (
+    EnsureRequest,
+    EntityEntry,
+    SpaceEntry,
+    Trigger,
+    definition_of,
+    is_alike,
+)
+from ..operations.holdings_write import CommitRequest
 from ..operations.references import References
 from ..rules import history
 from ..state.claims import Consistent
@@ -33,40 +41,45 @@ from ..values.fields import ClaimParts, Ref
 Made = Entity | FactRecord | PredicateRecord
 
 
-def reconcile(draft: Draft, scenario: Scenario) -> set[str]:
-    """Gives the ids that were merged."""
-    return _Reconciler(draft, scenario).run()
+def reconcile(draft: Draft, scenario: Scenario, declaring: Sequence[Any] = ()) -> set[str]:
+    """With what the scenario declares, or else some of its requests. Gives the ids merged."""
+    return _Reconciler(draft, scenario, declaring or [scenario]).run()
+
+
+def entities_in(declaring: Any) -> Iterator[tuple[str, EntityEntry | SpaceEntry]]:
+    """Those of a scenario or an `ensure`."""
+    for key, entry in (declaring.characters or {}).items():
+        yield from ((name, entry) for name, _ in entry.each(key))
+    yield from (declaring.things or {}).items()
+    yield from (declaring.spaces or {}).items()
 
 
 class _Reconciler:
-    def __init__(self, draft: Draft, scenario: Scenario) -> None:
+    def __init__(self, draft: Draft, scenario: Scenario, declaring: Sequence[Any]) -> None:
         assert scenario.declared
-        self.draft, self.scenario, self.declared = draft, scenario, scenario.declared
+        self.draft, self.declared = draft, scenario.declared
+        self.rosters = [it for it in declaring if isinstance(it, Scenario | EnsureRequest)]
+        self.commits = [it for it in declaring if isinstance(it, Scenario | CommitRequest)]
         self.merged: set[str] = set()
         self.renamings: list[Renamed] = []
 
     def run(self) -> set[str]:
         stage = self.draft.stage
-        for name, entry in self._entities():
+        for name, entry in (it for each in self.rosters for it in entities_in(each)):
             if made := stage.entities.get(name) or stage.facts.get(name):
                 self._meet(made, isinstance(made, Entity) and is_alike(made, entry))
-        for name in [it.id for it in self.scenario.facts if it.id]:
+        for name in [it.id for each in self.commits for it in each.facts if it.id]:
             if made := stage.entities.get(name):
                 self._meet(made, False)
             elif (fact := stage.facts.get(name)) and fact.made_by == "play":
-                self._meet(fact, fact.claim == self.declared.facts[name].claim)
-        for name in self.scenario.predicates:
+                wanted = self.declared.facts.get(name) or fact
+                self._meet(fact, fact.claim == wanted.claim)
+        for name in (it for each in self.rosters for it in each.predicates or ()):
             if predicate := stage.predicates.get(name):
                 self._meet_predicate(predicate, self.declared.predicates[name])
         if self.renamings:
             self._tell_everyone()
         return self.merged
-
-    def _entities(self) -> Iterator[tuple[str, EntityEntry | SpaceEntry]]:
-        for key, entry in self.scenario.characters.items():
-            yield from ((name, entry) for name, _ in entry.each(key))
-        yield from self.scenario.things.items()
-        yield from self.scenario.spaces.items()
 
     @cached_property
     def _set_up(self) -> set[tuple[type, str]]:

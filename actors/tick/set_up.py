@@ -11,7 +11,7 @@ from ..operations.declare import EnsureRequest, declare
 from ..operations.holdings_write import Giving
 from ..operations.relationships import relate
 from ..state.claim_text import predicate_named
-from ..state.clock_state import PhaseSet, Ticked
+from ..state.clock_state import PatchPlayed, PhaseSet, Ticked
 from ..state.deeds import Casting
 from ..state.definitions import Definitions, patterns_in
 from ..state.draft import Draft
@@ -47,6 +47,7 @@ def declarations_of(scenario: Scenario) -> EnsureRequest:
 def set_up(draft: Draft, scenario: Scenario) -> None:
     draft.purpose = "set-up"
     draft.for_clock += [Ticked(0), PhaseSet(scenario.phase)]
+    draft.for_clock += [PatchPlayed(it.id) for it in scenario.patches]
     draft.change(settings_of(scenario))
     draft.change(curves_of(scenario))
     if not (shown := Presentation(scenario.zone_ms, tuple(scenario.hidden_phases))).is_gone():

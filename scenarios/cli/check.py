@@ -1,9 +1,12 @@
 """`evenfall check`: finding a story's faults without playing it."""
 
-from attrs import frozen
+from pathlib import Path
+
+from attrs import asdict, frozen
 
 from ...actors.definition.scenario import Scenario
 from ...actors.values.errors import EvenfallError
+from ..edit_preview import EditPreview, preview_edit
 from ..loading.discover import scenarios_at
 from ..loading.key_paths import read_pairs
 from ..loading.lint import warnings_of
@@ -23,11 +26,17 @@ class _Checked:
     warnings: list[str]
 
 
+@frozen
+class _CheckedAgainst(_Checked):
+    against: EditPreview
+
+
 def check(
     scenario: str,
     /,
     *more: str,
     settings: SetOption = None,
+    against: Path | None = None,
     json: bool = False,
 ) -> int:
     """Find the mistakes in scenarios, each with its line, without playing them.
@@ -42,6 +51,9 @@ def check(
         Others.
     settings
         KEY=VALUE replaces a value of each scenario, as in forgetting.half_life=4. May be repeated.
+    against
+        A saved world. Lists what the scenario would add to it, what would be ignored, and what
+        conflicts. Its patches are tried on a copy.
     json
         Print the errors and warnings as JSON.
     """
@@ -60,17 +72,40 @@ def check(
                     path=path, ok=True, name=story.name, errors=[], warnings=warnings_of(story)
                 )
             )
+            if against:
+                checked[-1] = _against(checked[-1], story, against)
         if json:
             continue
         for line in (*checked[-1].errors, *checked[-1].warnings):
             remark(line)
-        if checked[-1].ok:
+        if checked[-1].name is not None:
             with Sheet() as sheet:
                 sheet.say(f"{path} is valid: {_contents(story)}.")
+                if isinstance(last := checked[-1], _CheckedAgainst):
+                    _show(sheet, last.against, against)
     ok = all(each.ok for each in checked)
     if json:
         print_json({"ok": ok, "scenarios": checked})
     return 0 if ok else 2
+
+
+def _against(checked: _Checked, story: Scenario, db: Path) -> _CheckedAgainst:
+    with running_hooks():
+        preview = preview_edit(story, db)
+    return _CheckedAgainst(**asdict(checked) | {"ok": not preview.conflicts}, against=preview)
+
+
+def _show(sheet: Sheet, preview: EditPreview, db: Path | None) -> None:
+    parts = {heading: lines for heading, lines in asdict(preview).items() if lines}
+    if not parts:
+        sheet.say(f"It changes nothing in {db}.")
+    for heading, lines in parts.items():
+        sheet.heading(heading.capitalize())
+        for line in lines:
+            sheet.say(line, lead="  ", hang="    ")
+    if preview.conflicts:
+        sheet.gap()
+        sheet.say(f"{db} would not open under it.")
 
 
 def _contents(story: Scenario) -> str:

@@ -135,7 +135,7 @@ def _way_back(db: Path | None, again: Sequence[str], advice: str) -> str:
 
 def _print_json(result: RunResult, story: Scenario) -> None:
     for _, note in history.notes(moment_of(result), Skipped):
-        if note.origin == "beat":
+        if note.origin in ("beat", "patch"):
             remark(skip_sentence(note, story))
     skipped = list(map(on_the_wire, result.skipped))
     print_json({"status": result.status(), "expectations": result.expectations, "skipped": skipped})

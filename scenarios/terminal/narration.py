@@ -102,6 +102,8 @@ def skip_sentence(note: Skipped, scenario: Scenario) -> str:
     if note.origin == "beat":
         place = scenario.origin.place("script", int(note.name))
         return f"{place}: the beat `{note.operation}` was skipped: {note.reason}"
+    if note.origin == "patch":
+        return f"the patch {note.name} was skipped, since `{note.operation}` failed: {note.reason}"
     whose = f"{note.name}'s" if note.origin == "turn" else f"the trigger {note.name}'s"
     return f"{whose} `{note.operation}` was skipped: {note.reason}"
 
