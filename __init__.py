@@ -42,6 +42,7 @@ if _typing.TYPE_CHECKING:
         Rejection as Rejection,
     )
     from .actors.operations.declare import EnsureResult as EnsureResult
+    from .actors.operations.erase import EraseResult as EraseResult
     from .actors.operations.events import Event as Event, Session as Session
     from .actors.operations.facts import Breach as Breach, Fact as Fact
     from .actors.operations.holdings_read import (
@@ -159,6 +160,7 @@ else:
         "actors.operations.context": ("Context ContextBelief KnownFact SeenEvent SeenThing"),
         "actors.operations.context_admit": ("Candidate ContextAdmitResult Rejection"),
         "actors.operations.declare": ("EnsureResult"),
+        "actors.operations.erase": "EraseResult",
         "actors.operations.events": ("Event Session"),
         "actors.operations.facts": ("Breach Fact"),
         "actors.operations.holdings_read": (

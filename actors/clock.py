@@ -11,9 +11,11 @@ import trio
 from .compaction.compact import compact
 from .definition.scenario import Patch, Scenario, as_cast
 from .embedding import Embedding
+from .erasure.job import DryRunOver, erase_in, outcome_of
 from .mailbox import Mailbox, closed
 from .operations.base import Call, Done, Later, extended
 from .operations.clock import AdvanceResult, BookmarkResult
+from .operations.erase import EraseResult
 from .operations.slots import CompactResult, save_named
 from .operations.status import Status, status
 from .operations.table import Writes
@@ -372,6 +374,14 @@ class Clock:
         done = await self.rewrite(call, job)
         return await self._lasting(call, CompactResult(done.bytes_before, done.bytes_after), {})
 
+    async def _erase(self, call: Call) -> EraseResult:
+        """A dry run leaves no attempt, whose result would hold the words."""
+        try:
+            rewritten = await self.rewrite(call, partial(erase_in, call.request))
+        except DryRunOver as over:
+            return over.result
+        return await self._lasting(call, outcome_of(rewritten), {})
+
     async def _lasting(self, call: Call, result: T, rows: Rows) -> T:
         """Commit rows that belong to no moment, and with them the write's attempt."""
         rows["attempts"] = [
@@ -499,6 +509,7 @@ _ONCE: dict[str, Callable[[Clock, Call], Awaitable[Any]]] = {
     Writes.save.name: Clock._name,
     Writes.delete_save.name: Clock._delete_save,
     Writes.compact.name: Clock._compact,
+    Writes.erase.name: Clock._erase,
 }
 """The writes that share no commit, and that no rewind undoes."""
 

@@ -17,6 +17,7 @@ from . import (
     context_admit as _context_admit,
     declare,
     emit as _emit,
+    erase as _erase,
     events as _events,
     facts as _facts,
     feel as _feel,
@@ -127,6 +128,7 @@ class Writes(StoryWrites, table=True):
     delete_save = ClockOperation(slots.DeleteSaveRequest, Done)
     new_game = ClockOperation(slots.NewGameRequest, _status.Status)
     compact = ClockOperation(slots.CompactRequest, slots.CompactResult)
+    erase = ClockOperation(_erase.EraseRequest, _erase.EraseResult)
     batch = ClockOperation(BatchRequest, BatchResult)
 
 

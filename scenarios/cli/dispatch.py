@@ -27,6 +27,7 @@ COMMANDS = (
     "diff",
     "fork",
     "compact",
+    "erase",
     "export",
     "schema",
 )

@@ -154,6 +154,8 @@ CALLS = [
     ("consolidate", {**_ADA, "memories": ["mud"], "content": "A wet spring."}),
     ("embedding", {}),
     ("retire", {"character": "dot-1"}),
+    ("erase", {"text": "well", "events": ["fire"], "dry_run": True}),
+    ("erase", {"character": "dot-1"}),
     ("rewind", {"to": 1}),
     ("run_clock", {"rate": 1e-6}),
     ("pause_clock", {}),

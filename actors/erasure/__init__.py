@@ -1,0 +1,1 @@
+"""Taking words out of a saved history, for good."""
