@@ -6,7 +6,7 @@ from functools import lru_cache
 import msgspec
 
 from ..state.claims import Claim
-from ..state.log import EVENT_BITS
+from ..state.log import EVENT_BITS, EventRecord
 from .fields import Use
 from .remembered import MEMORY, Remembered
 from .scrubber import Scrubber, folded
@@ -16,6 +16,12 @@ from .survey import Survey, prose_keys_in
 def _loosely(text: str) -> str:
     """Taken apart, no letter joins the bytes that happen to follow it in a record."""
     return unicodedata.normalize("NFD", text.upper().casefold())
+
+
+def _says(event: EventRecord) -> object:
+    """Without its labels, of which no memory is made."""
+    data = event.payload, event.provenance, event.captured and event.captured.metadata
+    return event.content, event.told, event.seen, data
 
 
 class TextScrubber(Scrubber):
@@ -30,7 +36,7 @@ class TextScrubber(Scrubber):
         self.suspects = {key for _, key, text in prose if self._clue in _loosely(text)}
         for key, body in survey.rows("events", "body"):
             event = self.may_touch(body) and survey.event(body)
-            if event and self.record(event) is not event:
+            if event and _says(self.record(event)) != _says(event):
                 self.remembered.events.add(event.id, key >> EVENT_BITS)
         self.remembered.follow(self._holds)
 

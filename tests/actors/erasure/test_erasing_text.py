@@ -87,7 +87,7 @@ async def test_a_stored_result_that_has_outlived_its_event_loses_the_words_too(d
         await world.capture("bram", "dialogue", LINE, metadata={"a": LINE}, attempt_id="line")
         await world.update("bram", profile={"home": LINE}, attempt_id="home")
         await world.update("bram", profile={})
-        await world.batch([op("capture", character="bram", type="choice", content="Hm")] * 60)
+        await world.batch([op("capture", character="bram", type="dialogue", content="Hm")] * 60)
         await world.advance(3)
         await world.compact()
         assert LINE not in each(await world.events(), "content") and traces(db, WORDS)
@@ -113,7 +113,8 @@ async def test_it_follows_the_words_into_memories_and_summaries_and_their_vector
         await world.memory_evolve("made", provenance=[line.id])
         await world.memory_commit("ada", "episodic", LINE, id="copy", vector=[0, 1])
         await world.consolidate("ada", ["copy"], "Where he sleeps", vector=[1, 1])
-        await world.memory_commit("bram", "episodic", "A wet day", vector=[1, 2])
+        rain = await world.capture("bram", "world", "Rain", world=WORDS)
+        await world.memory_commit("bram", "world", "A wet day", provenance=[rain.id], vector=[1, 2])
         await world.erase(text=WORDS)
         assert each(await world.memory_list("ada"), "content") == ["[erased]"] * 2
         assert each(await world.memory_list("bram"), "content") == ["A wet day"]
