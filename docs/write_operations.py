@@ -20,7 +20,7 @@ MARK = "<!-- write_operations.py writes everything below this line. -->\n"
 SECTIONS = {
     "The world and its clock": "status snapshot advance bookmark rewind batch set_phase "
     "set_environment",
-    "Saves": "save load saves delete_save new_game compact",
+    "Saves": "save load saves delete_save new_game compact erase",
     "The cast": "ensure update retire character move",
     "Changing beliefs and facts": "commit witness tell adjust forget reveal hide retract",
     "Asking about beliefs and facts": "holds holdings believes who_holds facts check_utterance "

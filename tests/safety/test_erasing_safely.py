@@ -37,7 +37,8 @@ def worlds(tmp_path_factory):
     for name, words in (("new", WORDS), ("old", "Who is there")):
         erase(copy := shutil.copy(db := folder / f"{name}.db", folder / "copy.db"), text=words)
         found[name] = db, words, told(db), told(copy)
-        assert told(db) != told(copy)
+        shutil.move(copy, db.with_suffix(".erased"))
+        assert found[name][2] != found[name][3]
     return found
 
 
@@ -83,7 +84,7 @@ def test_a_kill_leaves_the_old_world_or_the_new(worlds, tmp_path, seed, record_p
 def test_a_full_disk_leaves_the_old_world_or_the_new(worlds, tmp_path, seed):
     source, words, *states = worlds[("new", "old")[seed % 2]]
     db = shutil.copy(source, tmp_path / "save.db")
-    room = round(random.Random(seed).random() * 0.9 * source.stat().st_size)
+    room = round(random.Random(seed).random() * source.with_suffix(".erased").stat().st_size)
     with files_capped(room), pytest.raises(evenfall.StorageError, match=r"save\.db|erase again"):
         erase(db, text=words)
     assert_is_whole_and_can_be_erased(db, words, *states)

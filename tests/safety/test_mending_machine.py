@@ -80,15 +80,13 @@ class Shipped(machine.Village):
 
     @invariant()
     def all_is_well(self):
-        """A new game has no count, and has played them all."""
-        for gift, is_bad in self.patches[getattr(self.model, "patched", len(self.patches)) :]:
+        for gift, is_bad in self.patches[self.model.patched :]:
             if not is_bad:
                 self.model.give(*gift)
         self.model.patched = len(self.patches)
         super().all_is_well()
 
 
-def test_patches_and_erasures_leave_the_world_in_agreement_with_the_model(monkeypatch):
-    monkeypatch.setattr(machine, "Village", Shipped)
+def test_patches_and_erasures_leave_the_world_in_agreement_with_the_model():
     watched = {machine.PAST, machine.UNGIVEN, machine.CONFLICT, machine.LEAK, machine.AGREEMENT}
-    machine.play(watched, 200 if LONG else 5, [Phase.generate])
+    machine.run(lambda: Shipped(watched), 200 if LONG else 5, [Phase.generate])

@@ -298,6 +298,11 @@ class Twins(RuleBasedStateMachine):
         if self.kept:
             both(self.pair, "rewind", self.kept[pick % len(self.kept)])
 
+    @rule(predicate=st.sampled_from(["code", "sign"]))
+    def erase(self, predicate):
+        for world in self.pair:
+            world.erase(text=f"Is it so that gate {predicate}").result()
+
     @rule(ticks=st.integers(0, 2))
     def compact(self, ticks):
         """Prompts are held against its own, since a claim that is learned again brings its old

@@ -87,7 +87,7 @@ async def test_a_stored_result_that_has_outlived_its_event_loses_the_words_too(d
         await world.capture("bram", "dialogue", LINE, metadata={"a": LINE}, attempt_id="line")
         await world.update("bram", profile={"home": LINE}, attempt_id="home")
         await world.update("bram", profile={})
-        await world.batch([op("capture", character="bram", type="dialogue", content="Hm")] * 60)
+        await world.batch([op("capture", character="bram", type="dialogue", content="Hm")] * 300)
         await world.advance(3)
         await world.compact()
         assert LINE not in each(await world.events(), "content") and traces(db, WORDS)
