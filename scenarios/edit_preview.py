@@ -25,6 +25,7 @@ from ..actors.tick.reconcile import entities_in
 from ..actors.tick.set_up import settings_of
 from ..actors.values.errors import EvenfallError, StorageError, placed, quoted
 from ..actors.values.prose import packed, text_of
+from ..actors.values.record import Record
 from ..runtime.saved_world import moment_of, read_world
 from ..runtime.world import engine_of, running
 
@@ -54,7 +55,7 @@ def preview_edit(scenario: Scenario, db: Path) -> EditPreview:
                 raise
             except EvenfallError as error:
                 conflicts = [str(error)]
-            notes = notes[sum(1 for _ in world.log.notes()) :]
+            notes = notes[sum(1 for _ in history.notes(world, Record)) :]
         return EditPreview(
             added=list(edit.added()),
             reconciled=[it.reason for it in notes if isinstance(it, Reconciled)],
@@ -66,7 +67,7 @@ def preview_edit(scenario: Scenario, db: Path) -> EditPreview:
 
 async def _notes_on_opening(scenario: Scenario, db: Path) -> list[Any]:
     async with running(scenario, db, synchronous="off") as world:
-        return [note for _, note in engine_of(world).present().log.notes()]
+        return [note for _, note in history.notes(engine_of(world).present(), Record)]
 
 
 def _kind(entity: Entity) -> str:
@@ -85,7 +86,7 @@ class _Edit:
         self.entities = dict(entities_in(scenario))
         self.ever: dict[tuple[type, str], list[Any]] = {}
         """Each version that the save has had of an entity or a fact."""
-        past = (it for _, _, changes in world.log.changes(STAGE) for it in changes)
+        past = (it for _, it in history.changes(world, STAGE, Record))
         for it in (*past, *self.stage.snapshot()):
             if isinstance(it, Entity | FactRecord | EnvironmentRecord):
                 self.ever.setdefault((type(it), getattr(it, "id", "")), []).append(it)

@@ -13,7 +13,7 @@ from ..state.log import CLOCK, EVENT_BITS, STAGE, EventRecord
 from ..state.renaming import Renamed
 from ..state.stage_records import FactRecord
 from ..storage.lineage import Lineage
-from ..values.prose import Prose
+from ..values.prose import Prose, unpacked
 from ..values.record import Record
 from .remembered import Marked, Remembered
 from .survey import Survey
@@ -93,6 +93,10 @@ class Trail:
     def _cores(self, event: EventRecord) -> list[Claim]:
         """Those that it said with a value."""
         texts = {it for claims in event.seen.values() for it in claims}
+        if event.type == "question" and "$" not in (
+            about := str(unpacked(event.payload).get("about"))
+        ):
+            texts.add(about)
         claims = [event.told.claim] if event.told else map(claim_of, texts)
         return [it.core for it in claims if self._survey.value_of(it.core)]
 

@@ -47,6 +47,12 @@ async def test_all_that_a_character_said_goes_with_its_name_and_profile(world, d
     assert (await world.events(type="move")).items[0].payload["to"] == "lane"
 
 
+async def test_what_a_character_only_asked_about_goes_too(world, db):
+    await world.question("pat", "ada", HOME, attempt_id="asked")
+    await world.erase(character="pat")
+    assert (traces(db, "Quince"), each(await world.events(), "payload")) == ([], [{"about": GONE}])
+
+
 async def test_equal_words_from_elsewhere_are_spared(world):
     ours = await world.capture("ada", "dialogue", LINE, attempt_id="ours")
     theirs = await world.capture("bram", "dialogue", LINE, attempt_id="theirs")

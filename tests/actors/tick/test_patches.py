@@ -41,6 +41,22 @@ async def test_a_rewind_to_before_a_patch_plays_it_there_and_a_read_of_the_past_
             assert (await trust(world), len(await world.events())) == ([0.375], 1)
 
 
+async def test_a_slot_is_patched_as_it_is_loaded_and_a_new_game_is_not(db):
+    async with village(db) as world:
+        await world.save("old")
+        await world.advance(2)
+        await world.compact()
+    async with village(db, patches=[GRUFF]) as world:
+        await world.new_game()
+        await world.compact()
+    async with village(db, patches=[GRUFF]) as world:
+        assert await trust(world) == []
+        for name in ("old", "patched", "old"):
+            await world.load(name)
+            assert await trust(world) == [0.375]
+            await world.save("patched")
+
+
 async def test_a_new_world_counts_every_patch_as_played(db):
     for _ in range(2):
         async with village(db, patches=[GRUFF]) as world:

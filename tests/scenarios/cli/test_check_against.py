@@ -97,6 +97,16 @@ def test_a_save_of_release_1_fits_its_own_scenario(shell):
     assert not any(shown.json["scenarios"][0]["against"].values())
 
 
+def test_a_compacted_save_takes_a_patch_that_was_tried_on_it(against, shell):
+    shutil.copy("old.db", "small.db")
+    assert shell("compact", "small.db").status == 0
+    against(patches=[{"id": "rings", "then": [{"emit": {"type": "bell"}}]}])
+    shown = shell("check", "story.yaml", "--against", "small.db", "--json")
+    assert listed(shown, "patches") == ["rings would be played."]
+    with evenfall.run("story.yaml", "small.db") as result:
+        assert len(result.events(type="bell")) == 1
+
+
 def test_a_missing_save_is_named(against, shell):
     against()
     shown = shell("check", "story.yaml", "--against", "none.db")
