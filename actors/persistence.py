@@ -53,6 +53,7 @@ class Persistence(Actor):
         self._sealer = Sealer(pace)
         self._written = trio.Event()
 
+    @trio.lowlevel.enable_ki_protection
     async def open(self, durability: Durability, *, overwrite: bool = False) -> None:
         if (path := self.path) is None:
             self.reader = Reader(None)
@@ -91,6 +92,7 @@ class Persistence(Actor):
         for suffix in ("-wal", "-shm", ""):
             self.path.with_name(self.path.name + suffix).unlink(missing_ok=True)
 
+    @trio.lowlevel.enable_ki_protection
     async def close(self) -> None:
         """A file in which the set-up never got saved is removed. A private one stays open."""
         if self.path is None:
@@ -105,12 +107,14 @@ class Persistence(Actor):
                 finally:
                     close_reader(self.reader)
         finally:
-            if self._writer:
-                await self._writer.close()
-            if empty:
-                self._remove()
-            if self._lock:
-                self._lock.release()
+            try:
+                if self._writer:
+                    await self._writer.close()
+            finally:  # A Ctrl-C may come as the writer closes.
+                if empty:
+                    self._remove()
+                if self._lock:
+                    self._lock.release()
 
     def blank(self, scenario: Scenario) -> Present:
         world = Present(

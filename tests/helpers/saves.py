@@ -139,9 +139,22 @@ VESTRY_WRITES = [
     ("carry", {"character": "guest", "thing": "note"}),
     ("advance", {"ticks": 2}),
     ("relate", {"character": "pike", "toward": "martha", "trust": 0.1}),
+    ("save", {"name": "slot 1"}),
+    ("forget", {"holder": "pike", "claim": "guest from Saltby"}),
     ("advance", {}),
 ]  # fmt: skip
+VESTRY_UPKEEP = [
+    ("save", {"name": "auto"}),
+    ("new_game", {"seed": 1}),
+    ("save", {"name": "slot 2"}),
+    ("load", {"name": "auto"}),
+    ("delete_save", {"name": "slot 1"}),
+    ("erase", {"text": "saltby"}),
+    ("compact", {}),
+    ("advance", {}),
+]
 VESTRY_QUESTIONS = [
+    ("saves", {}),
     ("status", {}),
     ("events", {}),
     ("arcs", {}),
@@ -156,7 +169,7 @@ VESTRY_QUESTIONS = [
     ("why", {"holder": "pike", "claim": "theft"}),
     ("why", {"holder": "pike", "claim": "chalice stolen-by jem"}),
 ]
-REQUESTS = {MILL: WRITES + QUESTIONS, VESTRY: VESTRY_WRITES + VESTRY_QUESTIONS}
+REQUESTS = {MILL: WRITES + QUESTIONS, VESTRY: VESTRY_WRITES + VESTRY_QUESTIONS + VESTRY_UPKEEP}
 
 
 def hooks():
@@ -240,6 +253,10 @@ async def play(folder):
             [name, params, plain(await getattr(world, name)(**params))]
             for name, params in VESTRY_WRITES
         ]
+    compacted = shutil.copy(folder / "vestry.db", folder / "vestry-compacted.db")
+    async with evenfall.open_world(VESTRY, compacted) as world:
+        for name, params in VESTRY_UPKEEP:
+            await getattr(world, name)(**params)
     return kept
 
 

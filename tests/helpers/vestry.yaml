@@ -65,3 +65,5 @@ arcs:
     within: 50
 triggers:
   - {id: ending, condition: {type: arc, id: unmasked}, target_phase: dawn}
+patches:
+  - {id: lamp, then: [{set_environment: {ambiance: lamplit}}]}
