@@ -162,7 +162,7 @@ class Gap(Tagged, frozen=True, tag="gap"):
     resumes: bool = True
 
 
-class Resumed(Record, frozen=True):
+class Resumed(Struct, frozen=True):
     """The actor is blank again, and what follows restates it. It is not stored."""
 
 

@@ -139,6 +139,8 @@ VESTRY_WRITES = [
     ("carry", {"character": "guest", "thing": "note"}),
     ("advance", {"ticks": 2}),
     ("relate", {"character": "pike", "toward": "martha", "trust": 0.1}),
+    ("witness", {"claims": ["vicar slept-in lane"], "witnesses": ["jem"]}),
+    ("witness", {"claims": ["vicar slept-in vestry"], "witnesses": ["jem"]}),
     ("save", {"name": "slot 1"}),
     ("forget", {"holder": "pike", "claim": "guest from Saltby"}),
     ("advance", {}),

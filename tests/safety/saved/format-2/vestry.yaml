@@ -63,7 +63,9 @@ arcs:
     steps: [{learns: $x muddy, by: pike}, {event: accuse, target: $x, because: 1}]
     unless: [{event: confess}]
     within: 50
+  - {id: contrite, steps: [{event: bow, by: $x}, {event: confess, by: $x}]}
 triggers:
+  - {id: pardon, condition: {type: arc, id: contrite}}
   - {id: ending, condition: {type: arc, id: unmasked}, target_phase: dawn}
 patches:
   - {id: lamp, then: [{set_environment: {ambiance: lamplit}}]}
