@@ -63,7 +63,11 @@ class SourceScrubber(Scrubber):
         lines.update(content.text for _, content in trail.remembered.contents)
         for event in trail.said:
             lines.update([event.content.text] if event.content else [])
-            data += [event.payload, event.provenance, event.captured and event.captured.metadata]
+            data += [
+                event.payload,
+                event.provenance,
+                event.captured.metadata if event.captured else None,
+            ]
         lines.update(t for it in data if it for t in _texts_in(msgspec.json.decode(it.text)))
         self._quotes_a_name = _quoting(names - survey.ids)
         self._quotes_a_line = _quoting(lines - survey.ids)

@@ -1,5 +1,6 @@
 """What the text in each field of a record is, and so what erasure may do with it."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any, Literal, get_args, get_origin
 
@@ -69,5 +70,5 @@ def _uses_in(record: type) -> list[tuple[str, Use]]:
 
 
 _WORDLESS = (int, float, bool, bytes, type(None), ...)
-uses_in = cache(_uses_in)
+uses_in: Callable[[Any], list[tuple[str, Use]]] = cache(_uses_in)
 """The fields of a record that can hold text. One that is not listed above is taken by its type."""

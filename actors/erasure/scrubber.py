@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from operator import is_
 from typing import Any, TypeVar
 
 import msgspec
@@ -181,9 +182,10 @@ def _use_in_event(event: EventRecord, name: str, use: Use) -> Use:
     return "request" if name == "payload" and event.type in _OWN_PAYLOADS else use
 
 
-def _unless_same(before: Any, after: T) -> T:
-    old, new = (
-        (*it.keys(), *it.values()) if isinstance(it, Mapping) else it for it in (before, after)
-    )
-    is_same = len(old) == len(new) and all(a is b for a, b in zip(old, new, strict=True))  # type: ignore[arg-type, call-overload]
-    return before if is_same else after  # type: ignore[no-any-return]
+def _parts(value: Any) -> Sequence[Any]:
+    return (*value, *value.values()) if isinstance(value, Mapping) else value
+
+
+def _unless_same(before: T, after: T) -> T:
+    old, new = _parts(before), _parts(after)
+    return before if len(old) == len(new) and all(map(is_, old, new)) else after

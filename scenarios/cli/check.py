@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from attrs import asdict, frozen
+from attrs import asdict, evolve, frozen
 
 from ...actors.definition.scenario import Scenario
+from ...actors.operations.base import extended
 from ...actors.values.errors import EvenfallError
 from ..edit_preview import EditPreview, preview_edit
 from ..loading.discover import scenarios_at
@@ -92,7 +93,7 @@ def check(
 def _against(checked: _Checked, story: Scenario, db: Path) -> _CheckedAgainst:
     with running_hooks():
         preview = preview_edit(story, db)
-    return _CheckedAgainst(**asdict(checked) | {"ok": not preview.conflicts}, against=preview)
+    return extended(evolve(checked, ok=not preview.conflicts), _CheckedAgainst, against=preview)
 
 
 def _show(sheet: Sheet, preview: EditPreview, db: Path | None) -> None:
