@@ -1,7 +1,9 @@
+import re
 import shutil
 from pathlib import Path
 
 import pytest
+from support import blocks, doc
 from traces import traces
 from trials import SAFETY
 
@@ -62,3 +64,9 @@ def test_a_running_world_and_a_missing_file_are_refused(shell):
     assert "there is no file" in shell("erase", "none.db", "--text", "x").err
     with evenfall.start({"characters": ["ada"]}, "live.db"):
         assert "one process writes at a time" in shell("erase", "live.db", "--text", "x").err
+
+
+def test_the_manuals_recipes_for_patching_and_erasing_print_what_they_say(shell, capfd):
+    script = "".join(blocks(doc("saves.md").partition("## Patching a shipped game")[2], "python"))
+    exec(script, {})
+    assert capfd.readouterr().out.splitlines() == re.findall(r"print\(.*\)  # (.*)", script) != []
