@@ -1,6 +1,8 @@
 """A saved world, read without its scenario, also while another process writes it."""
 
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 from ..actors.operations.base import ReadOperation
@@ -58,6 +60,17 @@ class SavedWorld(Reads):
 def moment_of(world: SavedWorld) -> Moment:
     """For reports and commands. It is no attribute, since those of a `SavedWorld` are public."""
     return world._moment
+
+
+@contextmanager
+def unchanged(world: SavedWorld) -> Iterator[None]:
+    """For long work on `moment_of`, which is void if the file is rewritten meanwhile."""
+    reader = world._moment.reader
+    try:
+        yield
+    finally:
+        if not reader.is_current():
+            raise file_format.rewritten(reader.path)
 
 
 def read_world(db: PathLike, *, hooks: Hooks | None = None) -> SavedWorld:

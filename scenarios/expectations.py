@@ -9,6 +9,7 @@ from ..actors.definition.expectations import Expectation
 from ..actors.definition.scenario import Scenario
 from ..actors.operations.result_patterns import matches, relevant
 from ..actors.operations.why import WhyRequest, why
+from ..actors.rules import history
 from ..actors.state.world_state import WorldState
 from ..actors.values.convert import fields_as_input
 from ..actors.values.errors import EvenfallError, NotFoundError
@@ -81,6 +82,8 @@ def _judge(present: WorldState, scenario: Scenario, index: int) -> ExpectationOu
     expectation, place = scenario.expect[index], scenario.origin.place("expect", index)
     last, when, unit = present.clock.tick, expectation.when, present.stage.settings.timescale
     ticks, judged = _ticks(expectation, last), expectation.rate is None
+    since = history.whole_since(present)
+    ticks = [it for it in ticks if it >= since] if since else ticks
     held = ExpectationOutcome(title_of(scenario, index), True if judged else None, True, place)
     failed = evolve(held, passed=False if judged else None, held=False)
     wanted = as_text(expectation.is_)
@@ -88,7 +91,8 @@ def _judge(present: WorldState, scenario: Scenario, index: int) -> ExpectationOu
         first, final = (ticks[0], ticks[-1]) if ticks else expectation.during or (0, last)
         wanted = f"{when} {wanted}, from {unit} {first} to {final}"
     if not ticks:
-        return evolve(failed, wanted=wanted, got=f"no {unit} to look at: the run ended at {last}")
+        lack = f"the run ended at {last}" + f", and was compacted up to {since}" * bool(since)
+        return evolve(failed, wanted=wanted, got=f"no {unit} to look at: {lack}")
     for tick in ticks:
         world = present.at(tick)
         matched, got = _look(world, expectation)

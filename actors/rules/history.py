@@ -100,6 +100,11 @@ def last_gap(world: WorldState) -> tuple[int, list[Any]]:
     return found
 
 
+def whole_since(world: WorldState) -> int:
+    """The first tick from whose end on nothing has been compacted."""
+    return max((tick for tick, _ in _of_kind(world.log, STAGE, Resumed, [GAP])), default=0)
+
+
 def ended(world: WorldState, holder: str, near: Claim | None = None) -> Iterator[Claim]:
     """The claims of a character's holdings that have ended, oldest first: at least those `near`."""
     mentions = [mention_of(near.topic)] if near else []

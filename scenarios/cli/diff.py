@@ -9,7 +9,7 @@ from ...actors.state.log import EventRecord
 from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
 from ...actors.values.prose import on_one_line
-from ...runtime.saved_world import moment_of, read_world
+from ...runtime.saved_world import moment_of, read_world, unchanged
 from ..reports.comparison import (
     BeliefDifference,
     belief_differences,
@@ -129,13 +129,15 @@ def diff(a: Path, b: Path, /, *, json: bool = False) -> None:
     json
         Print every difference as JSON.
     """
-    with read_world(a) as first, read_world(b) as second:
+    with read_world(a) as first, read_world(b) as second, unchanged(first), unchanged(second):
         ours, theirs = moment_of(first), moment_of(second)
         is_whole = not any(history.last_gap(it)[0] for it in (ours, theirs))
         tick, whose = parting(ours, theirs) if is_whole else (None, ())
         found, unit = compared(ours, theirs, tick), ours.stage.settings.timescale
+        if not is_whole:
+            found = {**found, "phases": [], "triggers": [], "arcs": [], "compacted": True}
         if json:
-            print_json(found if is_whole else {**found, "compacted": True})
+            print_json(found)
             return
         with Sheet() as sheet:
             for letter, path, it in (("A", a, found["a"]), ("B", b, found["b"])):

@@ -10,7 +10,7 @@ import msgspec
 
 from ...actors.values.errors import InvalidError
 from ...actors.values.prose import LINE_BREAKS
-from ...runtime.saved_world import SavedWorld, moment_of
+from ...runtime.saved_world import SavedWorld, moment_of, unchanged
 from ..reports.scope import Scope, scope_of
 from ..reports.tables import TABLES, Table
 from ..shared.safe_write import check_target, replacing
@@ -82,7 +82,7 @@ def export(
     suffix = out.suffix.lower() if out else ""
     format = format or ("jsonl" if suffix in (".jsonl", ".ndjson") else "csv")
     write = _write_csv if format == "csv" else _write_jsonl
-    with SavedWorld(db) as world:
+    with SavedWorld(db) as world, unchanged(world):
         scope = scope_of(moment_of(world), who or (), since, until)
         if table and out is None:
             # Past the text layer, which on Windows would double the CSV's carriage returns.

@@ -67,7 +67,7 @@ def _heard_of(scope: Scope, holder: str) -> list[Claim]:
     """What a character held or dismissed within the scope, in the order that it first did."""
     found = {}
     if scope.first:
-        records = scope.world.at(scope.first - 1).mind(holder).holdings.records
+        records = next(history.minds(scope.world, holder, [scope.first - 1])).mind.holdings.records
         found = dict.fromkeys(record.claim for record in records)
     made = history.holding_changes(scope.world, holder)
     return list(found | dict.fromkeys(it.claim for it in made if it.tick >= scope.first))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ...actors.rules import history
 from ...actors.state.stage_records import Entity
 from ...actors.state.world_state import WorldState
 from ...actors.values.convert import convert_field
@@ -37,4 +38,5 @@ def scope_of(world: WorldState, who: str | Iterable[str], since: int, until: int
         for entry in entries
         for name in ([entry] if stage.lookup(entry) else entry.split(","))
     )
-    return Scope(world, list({each.id: each for each in named}.values()), int(since))
+    first = max(int(since), history.whole_since(world))
+    return Scope(world, list({each.id: each for each in named}.values()), first)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ...actors.values.errors import InvalidError, TooLargeError
 from ...runtime.checked_path import PathLike
-from ...runtime.saved_world import SavedWorld, moment_of
+from ...runtime.saved_world import SavedWorld, moment_of, unchanged
 from ..shared.safe_write import check_target, replacing
 from .page_budget import Budget
 from .render import render
@@ -30,9 +30,11 @@ def write_report(
         raise InvalidError("write_report takes a saved world, from `read_world` or `run`.")
     moment = moment_of(world)
     check_target(path, moment.reader.path)
-    scope, budget = scope_of(moment, who or (), since, until), Budget()
+    with unchanged(world):
+        scope, budget = scope_of(moment, who or (), since, until), Budget()
     while True:
-        data = world_data(scope, budget)
+        with unchanged(world):
+            data = world_data(scope, budget)
         page = render("world.html", {}, story=data)
         if len(page.encode(errors="backslashreplace")) <= MOST_BYTES:
             break

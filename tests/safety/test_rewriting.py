@@ -145,6 +145,8 @@ def test_a_reader_beside_it_gets_an_answer_or_a_clear_error(tmp_path):
             assert kept_reads(late) == before
         with pytest.raises(evenfall.StorageError, match=r"compacted.*Read it again"):
             early.snapshot()
+        with pytest.raises(evenfall.StorageError, match="Read it again"):
+            evenfall.write_report(early, tmp_path / "page.html")
 
 
 def test_compaction_waits_out_a_frame(tmp_path, monkeypatch):

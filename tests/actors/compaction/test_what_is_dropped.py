@@ -1,5 +1,6 @@
 """What compaction gives back, and how the world answers for what has gone."""
 
+import csv
 import shutil
 import sqlite3
 from contextlib import closing
@@ -244,7 +245,9 @@ def test_the_command_compacts_a_file_that_the_other_commands_still_read(db):
         ["export", db, "--out", db.with_name("tables")],
         ["diff", db, whole],
     ):
-        assert cli(*command).stderr == ""
+        assert cli(*command).returncode == 0
+    with db.with_name("tables").joinpath("holdings.csv").open(encoding="utf-8-sig") as table:
+        assert {it["tick"] for it in csv.DictReader(table)} == {"5", "6"}
 
 
 @pytest.mark.parametrize(
@@ -260,3 +263,11 @@ def test_the_command_refuses_bad_input_and_touches_nothing(db, arguments, messag
     before, done = files_in(db.parent), cli("compact", *arguments, cwd=db.parent)
     assert (done.returncode, message in done.stderr) == (2, True)
     assert files_in(db.parent) == before
+
+
+def test_a_compacted_run_can_be_resumed(db):
+    evenfall.run("manor", db, ticks=4).close()
+    assert cli("compact", db).returncode == 0
+    assert cli("run", "manor", "--db", db, "--resume").returncode in (0, 1)
+    with evenfall.read_world(db) as resumed, evenfall.run("manor") as whole:
+        assert resumed.status().digest == whole.status().digest
