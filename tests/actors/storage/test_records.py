@@ -22,9 +22,10 @@ from evenfall.actors.state.canon import Facts, PublicFacts
 from evenfall.actors.state.claims import Claim, claim_of
 from evenfall.actors.state.clock_state import ClockChange
 from evenfall.actors.state.curves import Curve
-from evenfall.actors.state.definitions import PatternRecord
+from evenfall.actors.state.definitions import ArcProgress, PatternRecord
+from evenfall.actors.state.holding_records import Lapsed
 from evenfall.actors.state.kept import Kept
-from evenfall.actors.state.log import CLOCK, STAGE, EventRecord, Note
+from evenfall.actors.state.log import CLOCK, STAGE, EventRecord, Gap, Note
 from evenfall.actors.state.mind_records import MindChange
 from evenfall.actors.state.shelf import Shelf
 from evenfall.actors.state.stage_records import StageChange
@@ -36,6 +37,8 @@ from evenfall.runtime.world import engine_of
 
 OWNERS = {CLOCK: ClockChange, STAGE: StageChange, "ada": MindChange}
 CHANGES = [(actor, kind) for actor, union in OWNERS.items() for kind in kinds_in(union)]
+REMNANTS = [("ada", Gap), ("ada", Lapsed), (STAGE, ArcProgress)]
+"""What compaction leaves. No view takes them up."""
 CACHES = {"parsed", "found", "listed", "words", "index", "edit", "by_term"}
 
 
@@ -97,7 +100,7 @@ def contents(view):
 
 
 def test_every_record_with_a_tag_has_an_owner_and_a_tag_of_its_own():
-    owned = {kind for _, kind in CHANGES} | set(kinds_in(Note))
+    owned = {kind for _, kind in CHANGES + REMNANTS} | set(kinds_in(Note))
     assert owned == set(kinds_in(Tagged))
     assert len({kind.__struct_config__.tag for kind in owned}) == len(owned)
 
