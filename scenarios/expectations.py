@@ -83,7 +83,7 @@ def _judge(present: WorldState, scenario: Scenario, index: int) -> ExpectationOu
     last, when, unit = present.clock.tick, expectation.when, present.stage.settings.timescale
     ticks, judged = _ticks(expectation, last), expectation.rate is None
     since = history.whole_since(present)
-    ticks = [it for it in ticks if it >= since] if since else ticks
+    ticks = range(max(ticks.start, since), ticks.stop)
     held = ExpectationOutcome(title_of(scenario, index), True if judged else None, True, place)
     failed = evolve(held, passed=False if judged else None, held=False)
     wanted = as_text(expectation.is_)
