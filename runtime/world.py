@@ -8,7 +8,7 @@ from typing import Any, Literal, Self, cast
 
 import trio
 
-from ..actors.clock import Clock, Subscriber
+from ..actors.clock import Clock
 from ..actors.definition.scenario import Scenario
 from ..actors.mailbox import Pace
 from ..actors.operations.base import Awaits, Call, ReadOperation, WriteOperation
@@ -17,6 +17,7 @@ from ..actors.persistence import Persistence
 from ..actors.registry import Registry
 from ..actors.storage.writer import Durability
 from ..actors.tick.notices import KINDS, AnyNotice, Backlog, Notice, NoticeKind
+from ..actors.timeline import Subscriber
 from ..actors.values.convert import convert_field
 from ..actors.values.errors import StaleError, StorageError
 from .checked_path import PathLike, checked_path

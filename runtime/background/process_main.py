@@ -15,10 +15,10 @@ from typing import IO, Any
 import attrs
 import trio
 
-from ...actors.clock import Subscriber
 from ...actors.search.likeness import Embeds
 from ...actors.state.hooks import hook_names
 from ...actors.tick.notices import Notice
+from ...actors.timeline import Subscriber
 from ...actors.values.errors import InvalidError
 from .. import pipes
 from ..world import engine_of, running

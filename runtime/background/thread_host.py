@@ -6,9 +6,9 @@ from functools import partial
 import trio
 from attrs import evolve
 
-from ...actors.clock import Subscriber
 from ...actors.state.hooks import rewrapped
 from ...actors.storage.moments import Moment
+from ...actors.timeline import Subscriber
 from ..world import engine_of, running
 from .dispatcher import Dispatcher, Launch, Order
 from .host import Host

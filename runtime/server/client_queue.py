@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import trio
 
-from ...actors.clock import Subscriber
 from ...actors.tick.notices import Backlog, Notice, on_the_wire
+from ...actors.timeline import Subscriber
 from ..engine import Engine
 
 _HELPING_BYTES = 2**16

@@ -13,7 +13,7 @@ import msgspec
 import pytest
 import rpds
 import trio
-from saves import WRITES, hooks
+from saves import VESTRY, VESTRY_WRITES, WRITES, hooks
 from support import ROOT
 from trials import MILL
 
@@ -125,15 +125,18 @@ def test_a_kept_record_is_in_its_owners_snapshot(actor, kind):
 
 async def every_view():
     views = []
-    async with evenfall.open_world(MILL, hooks=hooks()) as world:
-        for name, params in WRITES:
-            await getattr(world, name)(**params)
-            now = engine_of(world).present()
-            views += [(CLOCK, now.clock), (STAGE, now.stage)]
-            views += [(it.id, now.mind(it.id)) for it in now.stage.cast()]
-        for actor, view in views:
-            assert contents(from_snapshot(actor, view)) == contents(view)
-        return [(actor if actor in OWNERS else "ada", contents(view)) for actor, view in views]
+    for story, writes in ((MILL, WRITES), (VESTRY, VESTRY_WRITES)):
+        async with evenfall.open_world(story, hooks=hooks()) as world:
+            own = []
+            for name, params in writes:
+                await getattr(world, name)(**params)
+                now = engine_of(world).present()
+                own += [(CLOCK, now.clock), (STAGE, now.stage)]
+                own += [(it.id, now.mind(it.id)) for it in now.stage.cast()]
+            for actor, view in own:
+                assert contents(from_snapshot(actor, view)) == contents(view)
+                views.append((actor if actor in OWNERS else "ada", contents(view)))
+    return views
 
 
 def test_a_snapshot_loses_no_field_of_any_view():
