@@ -100,10 +100,11 @@ class Sealer:
         if shelf := shelf_of(view):
             recent, stored = shelf.layers
             if stored or len(recent) > MOST_IN_A_SNAPSHOT:
-                since, entries = number, shelf.items()
                 # After a rewind, a view that was kept may rest on rows of the future that it left.
                 if stored and world.lineage.includes(stored.until):
                     since, entries = stored.since, iter(recent.items())
+                else:  # This reads all that is stored.
+                    since, entries = number, shelf.items()
                 sealed.rows["shelves"] += [
                     (actor, key, number, it and with_checksum(encode(it))) for key, it in entries
                 ]

@@ -10,6 +10,7 @@ from millbrook import each, mark, op, village
 from support import LONG
 
 import evenfall
+from evenfall.actors.storage.shelves import StoredShelf
 from evenfall.actors.storage.writer import Writer
 
 CLAIMS = [f"not chest code {n}" for n in range(200)]
@@ -123,3 +124,13 @@ async def test_a_shelf_outlasts_a_rewind_to_before_it_was_put_in_the_file(db, is
             await agree(world, state)
     async with village(db) as world:
         await agree(world, state)
+
+
+async def test_playing_on_never_reads_a_whole_shelf(tmp_path, monkeypatch):
+    monkeypatch.setattr(StoredShelf, "items", lambda _: pytest.fail("a snapshot read it all"))
+    async with village(tmp_path / "w.db") as world:
+        await world.batch(some_writes(random.Random(0), [(), (), ()], len(CLAIMS))[0])
+        await chatter(world, 8)
+    with closing(sqlite3.connect(tmp_path / "w.db")) as file:
+        (count,) = file.execute("SELECT count(*) FROM snapshots WHERE actor = 'ada'").fetchone()
+    assert count > 2
