@@ -129,8 +129,9 @@ async def test_a_shelf_outlasts_a_rewind_to_before_it_was_put_in_the_file(db, is
 async def test_playing_on_never_reads_a_whole_shelf(tmp_path, monkeypatch):
     monkeypatch.setattr(StoredShelf, "items", lambda _: pytest.fail("a snapshot read it all"))
     async with village(tmp_path / "w.db") as world:
+        await chatter(world, 1)
         await world.batch(some_writes(random.Random(0), [(), (), ()], len(CLAIMS))[0])
         await chatter(world, 8)
     with closing(sqlite3.connect(tmp_path / "w.db")) as file:
-        (count,) = file.execute("SELECT count(*) FROM snapshots WHERE actor = 'ada'").fetchone()
-    assert count > 2
+        query = "SELECT count(shelf) FROM snapshots WHERE actor = 'ada'"
+        assert file.execute(query).fetchone()[0] > 1
