@@ -16,6 +16,7 @@ from .choosing.goals import motives_of
 from .recall import ranked
 from .talking.budget import Line, fitted
 from .talking.check_utterance import discretion_toward
+from .talking.screen import Screen
 from .talking.sections import SECTIONS, Sections
 
 _RULES = (
@@ -79,7 +80,7 @@ def _memories(world: WorldState, request: PromptRequest, sections: Sections) -> 
     """In a conversation, places that the query leaves empty go to what matters most."""
     me, discretion = sections.me.me, sections.discretion
     ranker = "hybrid" if discretion and isinstance(request.ranker, _Default) else request.ranker
-    leave_out = sections.leaves_out if discretion and discretion.is_needed else None
+    leave_out = sections.screen.leaves_out if discretion and discretion.is_needed else None
     scored = ranked(world, me, request.query, ranker, request.vector, leave_out=leave_out)
     others = (
         ranked(world, me, None, "terms", leave_out=leave_out)
@@ -96,7 +97,8 @@ def _under(name: str, lines: Sequence[Line]) -> str:
 def prompt(world: WorldState, request: PromptRequest) -> Prompt:
     me, most, name = motives_of(world, request.character), request.max_chars, world.stage.name_of
     discretion = None if request.to is None else discretion_toward(world, me, request.to)
-    sections = Sections(world, me, discretion, request.query or "", marks=request.secrets == "mark")
+    screen = Screen(world, me, discretion, marks=request.secrets == "mark")
+    sections = Sections(screen, request.query or "")
     lines = {
         "you": list(sections.you()),
         "world": list(sections.setting()),
@@ -139,7 +141,7 @@ def events_within_reach(world: WorldState, me: Entity) -> Iterator[EventRecord]:
 
     def window(to: str | None) -> list[EventRecord]:
         discretion = discretion_toward(world, motives, to) if to else None
-        return [it for it, _ in Sections(world, motives, discretion, "", marks=False).window(most)]
+        return [it for it, _ in Screen(world, motives, discretion).window(most)]
 
     yield from (latest := window(None))
     lines = (it for it in latest if it.line_importance is not None)

@@ -7,23 +7,20 @@ from typing import NamedTuple
 
 from attrs import asdict
 
-from ...motives.discretion import Discretion
-from ...motives.goals import Motives
 from ...motives.things import in_view
 from ...rules.emotion import emotion_of
-from ...rules.holds import event_gated, public_holdings
-from ...rules.sight import as_seen
+from ...rules.holds import public_holdings
 from ...search.search_terms import query_terms, terms_of
 from ...state.claim_text import sentence
 from ...state.log import EventRecord
 from ...state.mind_records import MemoryRecord, RelationshipRecord
-from ...state.world_state import WorldState
 from ...values.prose import in_quotes, text_of, unpacked
 from ...values.times import on_the_clock
 from ..base import once_each
 from ..context import adjacent_to, phase_shown
 from ..status import environment_of
 from .budget import Line, Section
+from .screen import Screen
 from .wording import (
     event_in_words,
     goal_in_words,
@@ -46,8 +43,6 @@ SECTIONS = {
     "conversation": Section("The conversation", 6),
 }
 _MEMORIES, _BEST_MEMORIES, _LAST_LINES = 10, 5, 8
-_WINDOW = 200
-"""Events are chosen from among at least so many of the latest."""
 
 
 class Item(NamedTuple):
@@ -61,17 +56,10 @@ class Item(NamedTuple):
 class Sections:
     """What is kept from the hearer is left out before anything is counted or compared."""
 
-    def __init__(
-        self,
-        world: WorldState,
-        me: Motives,
-        discretion: Discretion | None,
-        query: str,
-        *,
-        marks: bool,
-    ) -> None:
+    def __init__(self, screen: Screen, query: str) -> None:
+        world, me = screen.world, screen.me
         self.world, self.stage, self.me, self.mind = world, world.stage, me, me.mind
-        self.discretion, self._marks = discretion, marks
+        self.screen, self.discretion = screen, screen.discretion
         self._language = world.stage.settings.language
         self._terms, self._zone = (
             set(query_terms(query, self._language)),
@@ -80,12 +68,6 @@ class Sections:
         self._shown: set[str] = set()
         """The events that have been chosen, and those that are equal to them."""
         self.passed_over = Counter[str]()
-
-    def _keeps(self, claims: Iterable[str]) -> bool:
-        return self.discretion is not None and self.discretion.keeps(claims)
-
-    def _shows(self, is_kept: bool) -> bool:
-        return self._marks or not is_kept
 
     def _line(
         self, text: str, is_kept: bool = False, place: float = 0, *, is_reserved: bool = False
@@ -118,7 +100,7 @@ class Sections:
             yield self._line(f"Your traits, from 0 to 1: {traits}.", place=1, is_reserved=True)
         for it in sorted(me.pursuits, key=lambda it: -it.goal.weight):
             is_kept = self.discretion is not None and self.discretion.keeps_goal(it)
-            if self._shows(is_kept) and (words := goal_in_words(self.stage, it)):
+            if self.screen.shows(is_kept) and (words := goal_in_words(self.stage, it)):
                 yield self._line(words, is_kept, 3, is_reserved=True)
 
     def setting(self) -> Iterator[Line]:
@@ -150,7 +132,7 @@ class Sections:
                 for each in self.mind.holdings.records
                 if each.source.thing == it.thing
             )
-            if self._shows(is_kept := self._keeps(shown)):
+            if self.screen.shows(is_kept := self.screen.keeps(shown)):
                 thing, carrier = in_quotes(name(it.thing)), in_quotes(name(it.carrier or ""))
                 carried = (
                     f"You carry {thing}." if it.carrier == me.me else f"{carrier} carries {thing}."
@@ -168,7 +150,9 @@ class Sections:
         found: tuple[list[tuple[Item, Line]], ...] = ([], [])
         for place, it in enumerate(chain(public_holdings(stage, mind), mind.all_holdings())):
             record = it.record
-            if it.available and self._shows(is_kept := self._keeps([record.claim.text])):
+            if it.available and self.screen.shows(
+                is_kept := self.screen.keeps([record.claim.text])
+            ):
                 public = self.me.public.stating(record.claim.text)
                 fact = public.as_given() if public else record.fact
                 words = ""
@@ -220,54 +204,14 @@ class Sections:
                 )
         return (line for _, _, line in sorted(ranked))
 
-    def _keeps_event(self, event: EventRecord) -> bool:
-        me, mind = self.me.me, self.mind
-        memories = (mind.memories_as_set[it] for it in mind.made_from.get(event.id, ()))
-        premises = event.deed.premises if event.deed and event.source == me else ()
-        return self._keeps(
-            chain(
-                event.seen[me], (it.claim.text for it in premises), *(it.claims for it in memories)
-            )
-        )
-
-    def _is_between_them(self, event: EventRecord) -> bool:
-        pair = {self.me.me, self.discretion.hearer} if self.discretion else set()
-        return (
-            event.line_importance is not None
-            and event.source in pair
-            and bool((pair - {event.source}).intersection(event.participants))
-        )
-
-    def _events(self) -> Iterator[tuple[EventRecord, bool]]:
-        """Newest first, each with whether it is kept. The hearer's own lines never are."""
-        world, me, kept_deeds = self.world, self.me, set[str | None]()
-        for event in as_seen(world, me.entity):
-            is_theirs = self._is_between_them(event) and event.source != me.me
-            is_kept = (
-                not is_theirs
-                and self.discretion is not None
-                and (event.id in kept_deeds or self._keeps_event(event))
-            )
-            kept_deeds.update([event.cause] * is_kept)
-            if (
-                self._shows(is_kept)
-                and not (event.told and event.told.line)
-                and not event_gated(self.stage, self.mind, me.me, event)
-            ):
-                yield event, is_kept
-
-    def window(self, most: int) -> list[tuple[EventRecord, bool]]:
-        """The events from which it chooses."""
-        return list(islice(self._events(), max(_WINDOW, 5 * most) if most else 0))
-
     def happened(self, most: int) -> tuple[list[Line], list[Line]]:
         """Events, and the lines between the two."""
-        seen = self.window(most)
+        seen = self.screen.window(most)
         events = self._latest(
-            "events", [it for it in seen if not self._is_between_them(it[0])], most
+            "events", [it for it in seen if not self.screen.is_between_them(it[0])], most
         )
         return events, self._latest(
-            "conversation", [it for it in seen if self._is_between_them(it[0])], most
+            "conversation", [it for it in seen if self.screen.is_between_them(it[0])], most
         )
 
     def _latest(
@@ -326,15 +270,6 @@ class Sections:
         )
         return f"{who}: {in_quotes(text_of(line.content))}"
 
-    def keeps_memory(self, memory: MemoryRecord) -> bool:
-        if not (self.discretion and self.discretion.is_needed):
-            return False
-        events = () if memory.is_a_line else filter(None, map(self.world.event, memory.provenance))
-        return self._keeps(memory.claims) or any(map(self._keeps_event, events))
-
-    def leaves_out(self, memory: MemoryRecord) -> bool:
-        return not self._marks and self.keeps_memory(memory)
-
     def memories(
         self, scored: Iterable[tuple[MemoryRecord, float]], others: Iterable[MemoryRecord]
     ) -> list[Line]:
@@ -362,7 +297,7 @@ class Sections:
         return [
             self._line(
                 f"({on_the_clock(it.created_ms, self._zone)[:10]}) {in_quotes(it.content.text)}",
-                self.keeps_memory(it),
+                self.screen.keeps_memory(it),
                 rank,
                 is_reserved=rank < _BEST_MEMORIES,
             )

@@ -1,0 +1,80 @@
+"""Which of a character's events and memories may reach a prompt to one hearer."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from ...motives.discretion import Discretion
+from ...motives.goals import Motives
+from ...rules.holds import event_gated
+from ...rules.sight import as_seen
+from ...state.log import EventRecord
+from ...state.mind_records import MemoryRecord
+from ...state.world_state import WorldState
+
+_WINDOW = 200
+"""Events are chosen from among at least so many of the latest."""
+
+
+class Screen:
+    """With `marks`, what is kept from the hearer is let through, to be marked."""
+
+    def __init__(
+        self, world: WorldState, me: Motives, discretion: Discretion | None, *, marks: bool = False
+    ) -> None:
+        self.world, self.stage, self.me, self.mind = world, world.stage, me, me.mind
+        self.discretion, self._marks = discretion, marks
+
+    def keeps(self, claims: Iterable[str]) -> bool:
+        return self.discretion is not None and self.discretion.keeps(claims)
+
+    def shows(self, is_kept: bool) -> bool:
+        return self._marks or not is_kept
+
+    def _keeps_event(self, event: EventRecord) -> bool:
+        me, mind = self.me.me, self.mind
+        memories = (mind.memories_as_set[it] for it in mind.made_from.get(event.id, ()))
+        premises = event.deed.premises if event.deed and event.source == me else ()
+        return self.keeps(
+            chain(
+                event.seen[me], (it.claim.text for it in premises), *(it.claims for it in memories)
+            )
+        )
+
+    def is_between_them(self, event: EventRecord) -> bool:
+        pair = {self.me.me, self.discretion.hearer} if self.discretion else set()
+        return (
+            event.line_importance is not None
+            and event.source in pair
+            and bool((pair - {event.source}).intersection(event.participants))
+        )
+
+    def _events(self) -> Iterator[tuple[EventRecord, bool]]:
+        """Newest first, each with whether it is kept. The hearer's own lines never are."""
+        world, me, kept_deeds = self.world, self.me, set[str | None]()
+        for event in as_seen(world, me.entity):
+            is_theirs = self.is_between_them(event) and event.source != me.me
+            is_kept = (
+                not is_theirs
+                and self.discretion is not None
+                and (event.id in kept_deeds or self._keeps_event(event))
+            )
+            kept_deeds.update([event.cause] * is_kept)
+            if (
+                self.shows(is_kept)
+                and not (event.told and event.told.line)
+                and not event_gated(self.stage, self.mind, me.me, event)
+            ):
+                yield event, is_kept
+
+    def window(self, most: int) -> list[tuple[EventRecord, bool]]:
+        """The events from which it chooses."""
+        return list(islice(self._events(), max(_WINDOW, 5 * most) if most else 0))
+
+    def keeps_memory(self, memory: MemoryRecord) -> bool:
+        if not (self.discretion and self.discretion.is_needed):
+            return False
+        events = () if memory.is_a_line else filter(None, map(self.world.event, memory.provenance))
+        return self.keeps(memory.claims) or any(map(self._keeps_event, events))
+
+    def leaves_out(self, memory: MemoryRecord) -> bool:
+        return not self._marks and self.keeps_memory(memory)
