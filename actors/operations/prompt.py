@@ -116,7 +116,7 @@ def prompt(world: WorldState, request: PromptRequest) -> Prompt:
     # In a very small prompt, the rules would leave no room for the story.
     opening += f" {_RULES}" * (most is None or most >= 4 * len(_RULES))
     wanted = {section: lines[key] for key, section in SECTIONS.items()}
-    kept = wanted if most is None else fitted(wanted, most - len(opening))
+    kept = wanted if most is None else fitted(wanted, max(0, most - len(opening)))
     shown = {key: sorted(kept[it], key=lambda it: it.place) for key, it in SECTIONS.items()}
     talk = shown.pop("conversation")
     system = "".join([opening, *(_under(*it) for it in shown.items())])[:most]

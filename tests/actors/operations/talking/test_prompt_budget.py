@@ -150,3 +150,13 @@ async def test_traits_and_goals_are_in_the_prompt():
     ) as world:
         text = (await world.prompt("ada")).text
     assert all(it in text for it in ('"greed" 0.9', "Keep Ada from work", "ring is in someone"))
+
+
+@pytest.mark.parametrize("secrets", ["omit", "mark"])
+async def test_no_prompt_is_longer_than_max_chars_however_small(world, secrets):
+    await a_life(world)
+    await world.say("ada", "bram", 'A "long"\nanswer: ' * 20)
+    for most in (*range(45), *range(45, 900, 37)):
+        prompt = await world.prompt("ada", max_chars=most, to="bram", secrets=secrets)
+        assert sum(len(it.content) for it in prompt.messages) <= len(prompt.text) <= most
+        assert prompt.left_out["conversation"] == 3 - len(prompt.messages)
