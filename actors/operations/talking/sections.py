@@ -219,18 +219,19 @@ class Sections:
     ) -> list[Line]:
         """The last line comes first. It and the seven before are chosen, whatever else there is."""
         distinct: dict[str, tuple[EventRecord, bool]] = {}
-        alike: dict[str, list[str]] = {}
+        alike: dict[str, list[EventRecord]] = {}
         for event, is_kept in seen:
             words = (
                 self._speech(event)
                 if section == "conversation"
                 else event_in_words(self.world, self.me.me, event)
             )
-            alike.setdefault(words, []).append(event.id)
+            alike.setdefault(words, []).append(event)
             distinct.setdefault(words, (event, is_kept))
         pairs = list(distinct.items())
         items = [
-            Item(words, _importance(event), -age) for age, (words, (event, _)) in enumerate(pairs)
+            Item(words, max(map(_importance, alike[words])), -age)
+            for age, words in enumerate(distinct)
         ]
         last = [
             at for at, (_, (event, _)) in enumerate(pairs) if event.line_importance is not None
@@ -244,7 +245,7 @@ class Sections:
         self.passed_over[section], lines = len(pairs) - len(ranked), []
         for at in sorted(ranked, key=lambda it: it not in reserved):
             words, (event, is_kept) = pairs[at]
-            self._shown.update(alike[words])
+            self._shown.update(it.id for it in alike[words])
             if section == "conversation" and event.content:
                 line = self._line(words, is_kept, -at, is_reserved=at in reserved)
                 said = line.text.removesuffix(words)[2:] + event.content.text

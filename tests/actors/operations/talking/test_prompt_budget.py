@@ -160,3 +160,11 @@ async def test_no_prompt_is_longer_than_max_chars_however_small(world, secrets):
         prompt = await world.prompt("ada", max_chars=most, to="bram", secrets=secrets)
         assert sum(len(it.content) for it in prompt.messages) <= len(prompt.text) <= most
         assert prompt.left_out["conversation"] == 3 - len(prompt.messages)
+
+
+async def test_a_line_that_matters_still_does_when_it_is_idly_repeated(world):
+    for importance in (1, 0):
+        await world.say("bram", "ada", "The mill is on fire!", importance=importance)
+    for n in range(25):
+        await world.say("bram", "ada", f"Idle remark {n}.", importance=0)
+    assert (await world.prompt("ada", to="bram")).messages[1].content == "The mill is on fire!"
