@@ -1,7 +1,7 @@
 """What a prompt chooses, and what it gives up to fit."""
 
 import pytest
-from millbrook import SACK, each, give, held, hooked, village
+from millbrook import SACK, each, give, held, hooked, op, village
 
 import evenfall
 
@@ -168,3 +168,10 @@ async def test_a_line_that_matters_still_does_when_it_is_idly_repeated(world):
     for n in range(25):
         await world.say("bram", "ada", f"Idle remark {n}.", importance=0)
     assert (await world.prompt("ada", to="bram")).messages[1].content == "The mill is on fire!"
+
+
+async def test_any_number_of_equal_matches_leave_places_for_what_matters(world):
+    await world.memory_commit("ada", "episodic", "A pedlar made off with my mare.")
+    greeting = op("memory_commit", character="ada", type="episodic", content="Good day.")
+    await world.batch([greeting] * 120)
+    assert "my mare" in (await world.prompt("ada", "good day", ranker="bm25", to="bram")).text
