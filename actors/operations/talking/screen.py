@@ -30,15 +30,21 @@ class Screen:
     def shows(self, is_kept: bool) -> bool:
         return self._marks or not is_kept
 
+    def _named_with(self, event: str) -> list[str]:
+        """The claims of the memories that were made from it."""
+        made = self.mind.made_from.get(event, ())
+        return [claim for it in made for claim in self.mind.memories_as_set[it].claims]
+
     def _keeps_event(self, event: EventRecord) -> bool:
-        me, mind = self.me.me, self.mind
-        memories = (mind.memories_as_set[it] for it in mind.made_from.get(event.id, ()))
+        """One that the hearer saw is kept only for what it carries or rests on."""
+        me, discretion = self.me.me, self.discretion
+        if not (discretion and discretion.is_needed):
+            return False
         premises = event.deed.premises if event.deed and event.source == me else ()
-        return self.keeps(
-            chain(
-                event.seen[me], (it.claim.text for it in premises), *(it.claims for it in memories)
-            )
-        )
+        if self.keeps(chain(event.seen[me], (it.claim.text for it in premises))):
+            return True
+        named = self._named_with(event.id)
+        return self.keeps(named) and discretion.hearer not in event.seen
 
     def is_between_them(self, event: EventRecord) -> bool:
         pair = {self.me.me, self.discretion.hearer} if self.discretion else set()
@@ -53,11 +59,7 @@ class Screen:
         world, me, kept_deeds = self.world, self.me, set[str | None]()
         for event in as_seen(world, me.entity):
             is_theirs = self.is_between_them(event) and event.source != me.me
-            is_kept = (
-                not is_theirs
-                and self.discretion is not None
-                and (event.id in kept_deeds or self._keeps_event(event))
-            )
+            is_kept = not is_theirs and (event.id in kept_deeds or self._keeps_event(event))
             kept_deeds.update([event.cause] * is_kept)
             if (
                 self.shows(is_kept)

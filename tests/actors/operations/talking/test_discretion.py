@@ -179,3 +179,12 @@ async def test_an_action_goes_with_the_secret_that_it_made():
             False,
             True,
         ]
+
+
+async def test_a_summary_that_names_the_secret_leaves_their_conversation_whole():
+    async with village(facts=[SECRET]) as world:
+        await world.say("ada", "bram", "Fine weather.")
+        await world.memory_commit("ada", "episodic", "I tied the sack.", claims=[SACK])
+        await world.consolidate("ada", each(await world.memory_list("ada"), "id"), "Sun and sack.")
+        prompt = await world.prompt("ada", to="bram")
+    assert (prompt.messages[-1].content, "sack" in prompt.text) == ("Fine weather.", False)
