@@ -23,6 +23,7 @@ class Screen:
     ) -> None:
         self.world, self.stage, self.me, self.mind = world, world.stage, me, me.mind
         self.discretion, self._marks = discretion, marks
+        self._kept_memories: dict[str, bool] = {}
 
     def keeps(self, claims: Iterable[str]) -> bool:
         return self.discretion is not None and self.discretion.keeps(claims)
@@ -75,8 +76,19 @@ class Screen:
     def keeps_memory(self, memory: MemoryRecord) -> bool:
         if not (self.discretion and self.discretion.is_needed):
             return False
-        events = () if memory.is_a_line else filter(None, map(self.world.event, memory.provenance))
-        return self.keeps(memory.claims) or any(map(self._keeps_event, events))
+        if (is_kept := self._kept_memories.get(memory.id)) is None:
+            is_kept = self._kept_memories[memory.id] = self._weigh(memory)
+        return is_kept
+
+    def _weigh(self, memory: MemoryRecord) -> bool:
+        """Reading an event is slow, and a line as it was said names all that its event carries."""
+        if self.keeps(memory.claims):
+            return True
+        if memory.is_a_line and memory.version == 1:
+            named = self._named_with(memory.provenance[0])
+            if not (named and self.keeps(named)):
+                return False
+        return any(map(self._keeps_event, filter(None, map(self.world.event, memory.provenance))))
 
     def leaves_out(self, memory: MemoryRecord) -> bool:
         return not self._marks and self.keeps_memory(memory)

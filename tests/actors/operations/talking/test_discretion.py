@@ -188,3 +188,18 @@ async def test_a_summary_that_names_the_secret_leaves_their_conversation_whole()
         await world.consolidate("ada", each(await world.memory_list("ada"), "id"), "Sun and sack.")
         prompt = await world.prompt("ada", to="bram")
     assert (prompt.messages[-1].content, "sack" in prompt.text) == ("Fine weather.", False)
+
+
+@pytest.mark.parametrize("by_evolving", [False, True])
+async def test_a_line_that_is_later_tied_to_the_secret_is_not_shown_as_a_memory(by_evolving):
+    async with village(facts=[SECRET]) as world:
+        line = await world.say("cleo", "ada", "Under the flour.")
+        if by_evolving:
+            told = await world.tell("cleo", "ada", SACK)
+            [name] = each(await world.memory_list("ada"), "id")
+            await world.memory_evolve(name, "Cleo meant the sack.", provenance=[told.event_id])
+        else:
+            await world.memory_commit(
+                "ada", "semantic", "I see.", claims=[SACK], provenance=[line.event_id]
+            )
+        assert "What you remember" not in (await world.prompt("ada", to="bram")).text
