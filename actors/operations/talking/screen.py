@@ -5,11 +5,14 @@ from itertools import chain, islice
 
 from ...motives.discretion import Discretion
 from ...motives.goals import Motives
+from ...reasoning.patterns import VARIABLE
 from ...rules.holds import event_gated
 from ...rules.sight import as_seen
+from ...state.claims import claim_of
 from ...state.log import EventRecord
 from ...state.mind_records import MemoryRecord
 from ...state.world_state import WorldState
+from ...values.prose import unpacked
 
 _WINDOW = 200
 """Events are chosen from among at least so many of the latest."""
@@ -44,7 +47,7 @@ class Screen:
         premises = event.deed.premises if event.deed and event.source == me else ()
         if self.keeps(chain(event.seen[me], (it.claim.text for it in premises))):
             return True
-        named = self._named_with(event.id)
+        named = [*self._named_with(event.id), *_asked_about(event)]
         return self.keeps(named) and discretion.hearer not in event.seen
 
     def is_between_them(self, event: EventRecord) -> bool:
@@ -92,3 +95,10 @@ class Screen:
 
     def leaves_out(self, memory: MemoryRecord) -> bool:
         return not self._marks and self.keeps_memory(memory)
+
+
+def _asked_about(event: EventRecord) -> list[str]:
+    """The claim that a question puts, if it spells one out."""
+    about = unpacked(event.payload).get("about") if event.type == "question" else None
+    core = claim_of(about).core.text if isinstance(about, str) else None
+    return [core] if core and not VARIABLE.search(core) else []

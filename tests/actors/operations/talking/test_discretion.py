@@ -203,3 +203,11 @@ async def test_a_line_that_is_later_tied_to_the_secret_is_not_shown_as_a_memory(
                 "ada", "semantic", "I see.", claims=[SACK], provenance=[line.event_id]
             )
         assert "What you remember" not in (await world.prompt("ada", to="bram")).text
+
+
+@pytest.mark.parametrize("about", [SACK, "stash", "$who thinks ring in sack"])
+async def test_a_question_that_names_the_secret_is_shown_only_to_the_one_who_asked(about):
+    async with village(facts=[SECRET]) as world:
+        await world.question("dov", "ada", about)
+        shown = [SACK in (await world.prompt("ada", to=it)).text for it in ("bram", "dov")]
+    assert shown == [False, True]
