@@ -77,6 +77,14 @@ class Discretion:
         """Any of some claims, as events and memories name them."""
         return self.is_needed and any(self.harm_in(claim_in(self._me.stage, it)) for it in texts)
 
+    def denies_a_secret(self, texts: Iterable[str]) -> bool:
+        """A denial is safe to say, but to show that one was made is to name the secret."""
+        stage = self._me.stage
+        opposites = (claim_in(stage, it).core.negated() for it in texts)
+        return stage.facts.has_secrets and any(
+            stage.secret(it) and self.harm_in(it).breaches for it in opposites
+        )
+
     def keeps_goal(self, pursuit: Pursuit) -> bool:
         """One that names or rests on something kept, or is itself to keep something from them."""
         claims = [

@@ -1,6 +1,6 @@
 """Which of a character's events and memories may reach a prompt to one hearer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from ...motives.discretion import Discretion
@@ -8,7 +8,7 @@ from ...motives.goals import Motives
 from ...reasoning.patterns import VARIABLE
 from ...rules.holds import event_gated
 from ...rules.sight import as_seen
-from ...state.claims import claim_of
+from ...state.claims import Claim, claim_of
 from ...state.log import EventRecord
 from ...state.mind_records import MemoryRecord
 from ...state.world_state import WorldState
@@ -31,6 +31,17 @@ class Screen:
     def keeps(self, claims: Iterable[str]) -> bool:
         return self.discretion is not None and self.discretion.keeps(claims)
 
+    def _names_something_kept(self, claims: Sequence[str]) -> bool:
+        discretion = self.discretion
+        return bool(
+            claims
+            and discretion
+            and (discretion.keeps(claims) or discretion.denies_a_secret(claims))
+        )
+
+    def keeps_holding(self, claim: Claim) -> bool:
+        return (self._names_something_kept if claim.inner else self.keeps)([claim.text])
+
     def shows(self, is_kept: bool) -> bool:
         return self._marks or not is_kept
 
@@ -47,8 +58,8 @@ class Screen:
         premises = event.deed.premises if event.deed and event.source == me else ()
         if self.keeps(chain(event.seen[me], (it.claim.text for it in premises))):
             return True
-        named = [*self._named_with(event.id), *_asked_about(event)]
-        return self.keeps(named) and discretion.hearer not in event.seen
+        named = [*event.seen[me], *self._named_with(event.id), *_asked_about(event)]
+        return self._names_something_kept(named) and discretion.hearer not in event.seen
 
     def is_between_them(self, event: EventRecord) -> bool:
         pair = {self.me.me, self.discretion.hearer} if self.discretion else set()
@@ -87,10 +98,14 @@ class Screen:
         """Reading an event is slow, and a line as it was said names all that its event carries."""
         if self.keeps(memory.claims):
             return True
-        if memory.is_a_line and memory.version == 1:
-            named = self._named_with(memory.provenance[0])
-            if not (named and self.keeps(named)):
-                return False
+        if not memory.provenance:
+            return self._names_something_kept(memory.claims)
+        if (
+            memory.is_a_line
+            and memory.version == 1
+            and not self._names_something_kept(self._named_with(memory.provenance[0]))
+        ):
+            return False
         return any(map(self._keeps_event, filter(None, map(self.world.event, memory.provenance))))
 
     def leaves_out(self, memory: MemoryRecord) -> bool:

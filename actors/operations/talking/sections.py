@@ -151,7 +151,7 @@ class Sections:
         for place, it in enumerate(chain(public_holdings(stage, mind), mind.all_holdings())):
             record = it.record
             if it.available and self.screen.shows(
-                is_kept := self.screen.keeps([record.claim.text])
+                is_kept := self.screen.keeps_holding(record.claim)
             ):
                 public = self.me.public.stating(record.claim.text)
                 fact = public.as_given() if public else record.fact

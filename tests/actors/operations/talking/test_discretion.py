@@ -211,3 +211,22 @@ async def test_a_question_that_names_the_secret_is_shown_only_to_the_one_who_ask
         await world.question("dov", "ada", about)
         shown = [SACK in (await world.prompt("ada", to=it)).text for it in ("bram", "dov")]
     assert shown == [False, True]
+
+
+async def test_a_denial_would_give_the_secret_away_to_any_but_those_who_heard_it():
+    tale = {
+        "id": "tale",
+        "content": "Ada drowned the cat",
+        "visibility": "secret",
+        "known_by": ["ada"],
+    }
+    async with village(facts=[tale]) as world:
+        before = plain(await world.prompt("ada", to="bram"))
+        await world.tell("ada", "dov", "not tale", lie=True)
+        await world.say("ada", "dov", "I never touched the cat.", ["not tale"], lie=True)
+        await world.memory_commit("ada", "episodic", "I denied it.", claims=["not tale"])
+        await world.commit(holdings=[held("ada", "dov thinks not tale")])
+        assert plain(await world.prompt("ada", to="bram")) == before
+        assert (await world.prompt("ada", to="dov")).messages[-1].content.endswith("the cat.")
+        assert "never touched" in (await world.prompt("ada", max_events=0, to="dov")).text
+        assert (await world.check_utterance("ada", ["not tale"], to="bram")).safe
