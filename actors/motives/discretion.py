@@ -87,11 +87,13 @@ class Discretion:
 
     def keeps_goal(self, pursuit: Pursuit) -> bool:
         """One that names or rests on something kept, or is itself to keep something from them."""
+        own = [it for it in self._me.aims_of(pursuit, self.hearer) if not it.depth]
+        aimed_at = [it.claim for it in (pursuit.aim, *own) if it and it.claim]
         claims = [
             *(it.claim for it in pursuit.proof.premises if it),
-            *filter(None, [pursuit.aim and pursuit.aim.claim]),
+            *aimed_at,
+            *(it.core.negated() for it in aimed_at if not it.core.positive),
         ]
-        own = (it for it in self._me.aims_of(pursuit, self.hearer) if not it.depth)
         return any(map(self.harm_in, claims)) or any(not it.is_want for it in own)
 
     def lies(self) -> list[Claim]:

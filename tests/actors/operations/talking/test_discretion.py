@@ -230,3 +230,18 @@ async def test_a_denial_would_give_the_secret_away_to_any_but_those_who_heard_it
         assert (await world.prompt("ada", to="dov")).messages[-1].content.endswith("the cat.")
         assert "never touched" in (await world.prompt("ada", max_events=0, to="dov")).text
         assert (await world.check_utterance("ada", ["not tale"], to="bram")).safe
+
+
+@pytest.mark.parametrize(
+    ("want", "visibility"),
+    [
+        ("$anyone thinks ring in sack", "secret"),
+        ("dov thinks not ring in sack", "secret"),
+        ("bram thinks not ring in sack", "ordinary"),
+    ],
+)
+async def test_a_goal_does_not_name_what_is_kept_through_a_variable_or_a_denial(want, visibility):
+    fact, goal = SECRET | {"visibility": visibility}, {"id": "plan", "want": want}
+    async with village(facts=[fact], goals=[goal]) as world:
+        shown = ["You want" in (await world.prompt("ada", to=it)).text for it in ("bram", "cleo")]
+    assert shown == [False, True]
