@@ -50,16 +50,24 @@ class Screen:
         made = self.mind.made_from.get(event, ())
         return [claim for it in made for claim in self.mind.memories_as_set[it].claims]
 
+    def _premises(self, event: EventRecord | None) -> list[str]:
+        """Those of its own action."""
+        deed = event.deed if event and event.source == self.me.me else None
+        return [it.claim.text for it in deed.premises] if deed else []
+
     def _keeps_event(self, event: EventRecord) -> bool:
         """One that the hearer saw is kept only for what it carries or rests on."""
         me, discretion = self.me.me, self.discretion
         if not (discretion and discretion.is_needed):
             return False
-        premises = event.deed.premises if event.deed and event.source == me else ()
-        if self.keeps(chain(event.seen[me], (it.claim.text for it in premises))):
+        if self.keeps(chain(event.seen[me], self._premises(event))):
             return True
         named = [*event.seen[me], *self._named_with(event.id), *_asked_about(event)]
-        return self._names_something_kept(named) and discretion.hearer not in event.seen
+        action = (
+            self.world.event(event.cause) if event.cause and event.line_importance is None else None
+        )
+        is_revealing = self._names_something_kept(named) or self.keeps(self._premises(action))
+        return is_revealing and discretion.hearer not in event.seen
 
     def is_between_them(self, event: EventRecord) -> bool:
         pair = {self.me.me, self.discretion.hearer} if self.discretion else set()

@@ -245,3 +245,16 @@ async def test_a_goal_does_not_name_what_is_kept_through_a_variable_or_a_denial(
     async with village(facts=[fact], goals=[goal]) as world:
         shown = ["You want" in (await world.prompt("ada", to=it)).text for it in ("bram", "cleo")]
     assert shown == [False, True]
+
+
+async def test_what_an_action_does_out_of_sight_goes_with_the_secret_that_it_rests_on():
+    check = {
+        "id": "check",
+        "who": ["ada"],
+        "if": [SACK],
+        "do": [{"tell": {"to": "dov", "claim": "wheel turns", "lie": True}}],
+    }
+    async with village(facts=[SECRET], actions=[check]) as world:
+        await world.act("ada", "check")
+        texts = [(await world.prompt("ada", to=it)).text for it in ("bram", "cleo", "dov")]
+    assert ["wheel turns" in it for it in texts] == [False, True, True]
