@@ -13,6 +13,7 @@ from ...state.log import EventRecord
 from ...state.mind_records import MemoryRecord
 from ...state.world_state import WorldState
 from ...values.prose import unpacked
+from ..base import once_each
 
 _WINDOW = 200
 """Events are chosen from among at least so many of the latest."""
@@ -77,23 +78,37 @@ class Screen:
             and bool((pair - {event.source}).intersection(event.participants))
         )
 
-    def _events(self) -> Iterator[tuple[EventRecord, bool]]:
+    def _sifted(self, events: Iterable[EventRecord]) -> Iterator[tuple[EventRecord, bool]]:
         """Newest first, each with whether it is kept. The hearer's own lines never are."""
-        world, me, kept_deeds = self.world, self.me, set[str | None]()
-        for event in as_seen(world, me.entity):
-            is_theirs = self.is_between_them(event) and event.source != me.me
+        me, kept_deeds = self.me.me, set[str | None]()
+        for event in events:
+            is_theirs = self.is_between_them(event) and event.source != me
             is_kept = not is_theirs and (event.id in kept_deeds or self._keeps_event(event))
             kept_deeds.update([event.cause] * is_kept)
             if (
                 self.shows(is_kept)
                 and not (event.told and event.told.line)
-                and not event_gated(self.stage, self.mind, me.me, event)
+                and not event_gated(self.stage, self.mind, me, event)
             ):
                 yield event, is_kept
 
     def window(self, most: int) -> list[tuple[EventRecord, bool]]:
         """The events from which it chooses."""
-        return list(islice(self._events(), max(_WINDOW, 5 * most) if most else 0))
+        seen = self._sifted(as_seen(self.world, self.me.entity))
+        return list(islice(seen, max(_WINDOW, 5 * most) if most else 0))
+
+    def conversation(
+        self, window: Sequence[tuple[EventRecord, bool]], most: int
+    ) -> list[tuple[EventRecord, bool]]:
+        """Lines from before the window are found by their memories, which is quicker."""
+        lines = [it for it in window if self.is_between_them(it[0])]
+        if not self.discretion or len(lines) >= most:
+            return lines
+        seen = {it.id for it, _ in window}
+        said = (it for it in reversed(self.mind.oldest_memories()) if it.is_a_line)
+        names = once_each(name for it in said for name in it.provenance if name not in seen)
+        earlier = islice(self._sifted(filter(None, map(self.world.event, names))), _WINDOW)
+        return lines + [it for it in earlier if self.is_between_them(it[0])]
 
     def keeps_memory(self, memory: MemoryRecord) -> bool:
         if not (self.discretion and self.discretion.is_needed):

@@ -210,9 +210,7 @@ class Sections:
         events = self._latest(
             "events", [it for it in seen if not self.screen.is_between_them(it[0])], most
         )
-        return events, self._latest(
-            "conversation", [it for it in seen if self.screen.is_between_them(it[0])], most
-        )
+        return events, self._latest("conversation", self.screen.conversation(seen, most), most)
 
     def _latest(
         self, section: str, seen: Sequence[tuple[EventRecord, bool]], most: int

@@ -175,3 +175,14 @@ async def test_any_number_of_equal_matches_leave_places_for_what_matters(world):
     greeting = op("memory_commit", character="ada", type="episodic", content="Good day.")
     await world.batch([greeting] * 120)
     assert "my mare" in (await world.prompt("ada", "good day", ranker="bm25", to="bram")).text
+
+
+async def test_a_busy_room_does_not_push_out_the_conversation(world):
+    await world.say("bram", "ada", "A room?")
+    await world.say("ada", "bram", "Upstairs.")
+    await world.batch(
+        [op("say", speaker="cleo", to="ada", text=f"Chatter {n}.") for n in range(210)]
+    )
+    await world.say("bram", "ada", "Where, again?")
+    _, *talk = (await world.prompt("ada", to="bram")).messages
+    assert each(talk, "content") == ["A room?", "Upstairs.", "Where, again?"]
