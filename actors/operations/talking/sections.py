@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from heapq import nlargest
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -43,6 +44,7 @@ SECTIONS = {
     "conversation": Section("The conversation", 6),
 }
 _MEMORIES, _BEST_MEMORIES, _LAST_LINES = 10, 5, 8
+_LATEST_MATCHES = 200
 
 
 class Item(NamedTuple):
@@ -269,6 +271,16 @@ class Sections:
         )
         return f"{who}: {in_quotes(text_of(line.content))}"
 
+    def _newest(self, bearing: Iterable[MemoryRecord]) -> MemoryRecord | None:
+        """By its own words if it can be, since `hybrid` also scores those made next to a match."""
+        latest = nlargest(_LATEST_MATCHES, bearing, key=lambda it: it.order)
+        worded = (
+            it
+            for it in latest
+            if self._terms.intersection(terms_of(it.content.text, self._language))
+        )
+        return next(chain(worded, latest), None)
+
     def memories(
         self, scored: Iterable[tuple[MemoryRecord, float]], others: Iterable[MemoryRecord]
     ) -> list[Line]:
@@ -285,11 +297,7 @@ class Sections:
             list(islice(distinct.values(), _MEMORIES)),
             {it.id for it, score in ranked if score > 0},
         )
-        newest = max(
-            (it for it in distinct.values() if it.id in bearing),
-            key=lambda it: it.order,
-            default=None,
-        )
+        newest = self._newest(it for it in distinct.values() if it.id in bearing)
         if self._terms and newest and newest not in chosen:
             chosen[-1] = newest
         self.passed_over["memories"] = len(distinct) - len(chosen)
