@@ -35,6 +35,7 @@ def shared(rng, n):
                 type="episodic",
                 content=words,
                 salience=rng.random(),
+                vector=[rng.random(), 1],
             ),
             op("witness", claims=[f"chest code {n}"], space="mill"),
             op("tell", speaker="dov", to="ada", claim=f"not well code {n}", lie=True),
@@ -85,6 +86,25 @@ def hidden(rng, n):
                 ),
             ],
             [op("commit", holdings=[held("ada", "dov thinks dov likes sack")])],
+            [op("commit", holdings=[held("ada", "cleo thinks dov thinks ring in sack")])],
+            [op("question", asker="cleo", of="ada", about=SACK)],
+            [
+                op(
+                    "memory_commit",
+                    character="ada",
+                    type="episodic",
+                    content=words,
+                    id=f"m{n}",
+                    claims=[SACK],
+                ),
+                op(
+                    "consolidate",
+                    character="ada",
+                    memories=[f"m{n}"],
+                    content=words,
+                    vector=[1, rng.random()],
+                ),
+            ],
         ]
     )
 
@@ -107,6 +127,7 @@ async def prompts(seed, has_secret, by_goal):
                     found.append(
                         plain(await world.prompt("ada", query, most, ranker, 5, to="bram"))
                     )
+        found.append(plain(await world.prompt("ada", "rain", to="bram", vector=[1, 0.3])))
     return found
 
 
