@@ -93,7 +93,12 @@ class Performer:
             return
         self.draft.entry.noted.append(
             Skipped(
-                origin=origin, name=name, operation=operation, kind=error.kind, reason=str(error)
+                origin=origin,
+                name=name,
+                operation=operation,
+                kind=error.kind,
+                reason=str(error),
+                place=(self.draft.entry.number, self.draft.step),
             )
         )
 

@@ -147,7 +147,8 @@ class Transaction(TurnTaker):
         phase = trigger.target_phase
         self.fired.append(trigger.id)
         condition = msgspec.json.encode(trigger.condition.as_input()).decode()
-        self.draft.entry.noted.append(Fired(trigger.id, phase, condition))
+        place = self.draft.entry.number, self.draft.step
+        self.draft.entry.noted.append(Fired(trigger.id, phase, condition, place))
         change = await self.run(enter_phase, phase, trigger.id) if phase else None
         with self.draft.as_one_write():
             await self._steps([("trigger", trigger.id, step) for step in trigger.then])

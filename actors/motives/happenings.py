@@ -55,7 +55,7 @@ def happenings(
             elif kind is TellingDismissed:
                 dismissed.add((change.cause.event, actor))
             elif (name := _KINDS.get(kind)) in kinds and (
-                kind is not HoldingSet or _is_learning(change)
+                kind is not HoldingSet or is_learning(change)
             ):
                 order = number, step, "" if actor == STAGE else actor, len(found)
                 found.append(
@@ -84,7 +84,7 @@ _KINDS: dict[type, str] = {
 }
 
 
-def _is_learning(change: HoldingSet) -> bool:
+def is_learning(change: HoldingSet) -> bool:
     """To go on holding a public fact that has ended is to learn nothing."""
     record = change.record
     was_public = (

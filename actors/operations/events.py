@@ -50,7 +50,8 @@ EventType = Annotated[str, Tidy(unreserved)]
 class Event:
     """Something that happened. A scene's title is its `content`; `claims` are those it carried.
 
-    The fields from `importance` on are set only for what was captured.
+    The fields from `importance` to `idempotency_key` are set only for what was captured. `lie` is
+    for the author: it is null in an event as one character saw it.
     """
 
     id: str
@@ -76,6 +77,7 @@ class Event:
     world: str | None
     metadata: dict[str, Any]
     idempotency_key: str | None
+    lie: bool | None = None
 
 
 def payload_of(event: EventRecord) -> dict[str, Any]:
@@ -117,6 +119,7 @@ def event_of(event: EventRecord, character: str | None = None) -> Event:
         world=how.world if how else None,
         metadata=unpacked(how.metadata if how else None),
         idempotency_key=how.idempotency_key if how else None,
+        lie=None if character else bool(event.told and event.told.basis is None),
     )
 
 

@@ -55,6 +55,14 @@ class HoldingChangeAt(NamedTuple):
     after: LiveHolding | None
 
 
+class When(NamedTuple):
+    """A place in the one order of a story. See `Stamp`."""
+
+    tick: int
+    moment: int
+    step: int
+
+
 class TickState(NamedTuple):
     """A character at the end of a tick, and its changes since the last, with their ticks."""
 
@@ -66,6 +74,17 @@ class TickState(NamedTuple):
 def changes(world: WorldState, actor: str, kind: type[T]) -> Iterator[tuple[int, T]]:
     """An actor's changes of one kind, with their ticks, oldest first."""
     return _of_kind(world.log, actor, kind)
+
+
+def stepped(world: WorldState, actor: str) -> Iterator[tuple[When, Any]]:
+    """All of an actor's `changes`, with their places. In format 1, a moment is one step."""
+    when = When(0, 0, 0)
+    for number, tick, made in world.log.changes(actor):
+        when = when if number == when.moment else When(tick, number, 0)
+        for change in () if _begins(made, Gap) else made:
+            if isinstance(change, Stamp):
+                when = When(tick, number, change.step)
+            yield when, change
 
 
 def changes_to_come(world: WorldState, actor: str, kind: type[T]) -> Iterator[tuple[int, T]]:

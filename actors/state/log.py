@@ -122,6 +122,8 @@ class Fired(Tagged, frozen=True, tag="fired"):
     trigger: str
     phase: str | None
     condition: str
+    place: tuple[int, int] | None = None
+    """Its moment, and the step that it came after. Format 1 has none."""
 
 
 class Skipped(Tagged, frozen=True, tag="skipped"):
@@ -133,6 +135,8 @@ class Skipped(Tagged, frozen=True, tag="skipped"):
     operation: str
     kind: str
     reason: str
+    place: tuple[int, int] | None = None
+    """As in `Fired`."""
 
 
 class Breached(Tagged, frozen=True, tag="breach"):

@@ -6,9 +6,8 @@ from typing import Any
 
 from ...actors.rules import history
 from ...actors.state.log import EventRecord
+from ...actors.state.stage import Stage
 from ...actors.state.world_state import WorldState
-from ...actors.values.errors import clip
-from ...actors.values.prose import on_one_line
 from ...runtime.saved_world import moment_of, read_world, unchanged
 from ..reports.comparison import (
     BeliefDifference,
@@ -17,21 +16,24 @@ from ..reports.comparison import (
     differences,
     parting,
 )
+from ..shared.deeds import deed_in_words
 from ..shared.words import listed
+from ..terminal.event_words import EventWords
 from ..terminal.output import print_json
 from ..terminal.sheet import Sheet
 
 _MOST_ROWS, _MOST_AT_PARTING = 40, 8
 
 
-def _in_words(event: EventRecord) -> str:
+def _in_words(stage: Stage, event: EventRecord) -> str:
+    """An action goes without its reasons, which are no parting."""
     if event.told:
         hearers = [name for name in event.seen if name != event.source]
-        return f"{event.source} tells {listed(hearers)}: {event.told.claim.text}"
-    who = listed([it for it in (event.character or event.source, event.target) if it])
-    words = event.content or event.payload
-    text = clip(on_one_line(words.text), 120) if words else ""
-    return " ".join(filter(None, (f"{event.type}:", who or listed(sorted(event.seen)), text)))
+        verb = "tells" if event.told.basis else "lies to"
+        return f"{event.source} {verb} {listed(hearers)}: {event.told.claim.text}"
+    if event.deed:
+        return deed_in_words(stage, event) + " In vain." * bool(event.deed.unmet)
+    return EventWords(stage).event(event)
 
 
 def _events_at(world: WorldState, tick: int) -> dict[str, bool]:
@@ -39,7 +41,7 @@ def _events_at(world: WorldState, tick: int) -> dict[str, bool]:
     for event in history.events(world.at(tick), newest_first=True):
         if event.tick < tick:
             break
-        found[_in_words(event)] = True
+        found[_in_words(world.stage, event)] = True
     return dict(reversed(found.items()))
 
 

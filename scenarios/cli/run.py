@@ -8,24 +8,27 @@ from ...actors.definition.scenario import Scenario
 from ...actors.rules import history
 from ...actors.state.log import Skipped
 from ...actors.tick.notices import on_the_wire
-from ...actors.values.errors import ConflictError, HookFailedError, InvalidError, clip
+from ...actors.values.errors import ConflictError, HookFailedError, InvalidError, clip, quoted
 from ...runtime.saved_world import moment_of, read_world
 from ..expectations import ExpectationOutcome
 from ..loading.key_paths import read_pairs
 from ..loading.lint import warnings_of
 from ..open_world import prepared
+from ..reports.scope import Scope, scope_of
 from ..run import RunResult, play, until
 from ..shared.safe_write import check_target
 from ..shared.shell_quote import command_line
-from ..shared.words import counted
+from ..shared.words import counted, listed
 from ..terminal.chart import chart
 from ..terminal.doings import show_arcs, show_casting
-from ..terminal.narration import narrate, skip_sentence
+from ..terminal.lines import KINDS, Selection
+from ..terminal.narration import narrate
 from ..terminal.output import print_json, remark, running_hooks
 from ..terminal.progress import progress
 from ..terminal.sheet import Sheet
+from ..terminal.story_lines import skip_sentence
 from .dispatch import INTERRUPTED
-from .options import SetOption
+from .options import SetOption, Who
 
 _VERDICTS = {True: ("passed", "green"), False: ("FAILED", "bold red"), None: ("rate", "dim")}
 _PATIENCE_S = 0.5
@@ -42,6 +45,9 @@ def run(
     resume: bool = False,
     overwrite: bool = False,
     report: Path | None = None,
+    who: Who = None,
+    only: Who = None,
+    since: int = 0,
     json: bool = False,
 ) -> int:
     """Play a scenario once, and show the story.
@@ -67,15 +73,26 @@ def run(
         Replace the world in the file.
     report
         Write the story as an HTML page, too.
+    who
+        Tell and chart only what concerns these characters, by id or name.
+    only
+        Tell every line of these kinds and no others, as in lie,thought. There are no charts.
+    since
+        The first tick to tell.
     json
         Print the last status and the expectations' outcomes as JSON.
     """
     _check_db(db, resume, overwrite)
+    kinds = _kinds(only or ())
+    if json and (who or only or since):
+        raise InvalidError("--who, --only and --since narrow the story, which --json leaves out.")
     with running_hooks():
         story = prepared(scenario, seed, settings=read_pairs(settings or ()))
     for warning in warnings_of(story) if ticks is None else ():
         remark(warning)
     story = until(story, ticks)
+    if since < 0 or (since > story.ticks and not resume):
+        raise InvalidError(f"--since is {since}, and must be between 0 and {story.ticks}.")
     if settings and resume and db and os.path.lexists(db):
         remark(f"{db} keeps its own first state: --set changes only the rules from here on.")
     if report:
@@ -85,6 +102,8 @@ def run(
     again = ["run", scenario, *(f"--set={pair}" for pair in settings or ())]
     again += ["--ticks", str(ticks)] if ticks is not None else []
     again += ["--report", str(report)] if report else []
+    again += [*(f"--who={it}" for it in who or ()), *(f"--only={it}" for it in kinds)]
+    again += [f"--since={since}"] if since else []
     try:
         with running_hooks(), progress(story.timescale, story.ticks, _PATIENCE_S) as show:
             result = play(story, db, overwrite=overwrite, on_tick=show)
@@ -108,8 +127,22 @@ def run(
         if json:
             _print_json(result, story)
         else:
-            _print_story(result, story, db, report)
+            scope = scope_of(moment_of(result), who or (), since, None)
+            _print_story(result, story, scope, kinds, db, report)
         return 0 if result.passed else 1
+
+
+def _kinds(entries: Sequence[str]) -> list[str]:
+    """`lies` will do for `lie`."""
+    names = [it.strip().lower() for entry in entries for it in entry.split(",")]
+    kinds = [it if it in KINDS else it.removesuffix("s") for it in names]
+    for name, kind in zip(names, kinds, strict=True):
+        if kind not in KINDS:
+            raise InvalidError(
+                f"--only: there is no kind of line {quoted(name)}. "
+                f"The kinds are {listed(sorted(KINDS), len(KINDS))}."
+            )
+    return kinds
 
 
 def _check_db(db: Path | None, resume: bool, overwrite: bool) -> None:
@@ -141,14 +174,22 @@ def _print_json(result: RunResult, story: Scenario) -> None:
     print_json({"status": result.status(), "expectations": result.expectations, "skipped": skipped})
 
 
-def _print_story(result: RunResult, story: Scenario, db: Path | None, report: Path | None) -> None:
+def _print_story(
+    result: RunResult,
+    story: Scenario,
+    scope: Scope,
+    kinds: Sequence[str],
+    db: Path | None,
+    report: Path | None,
+) -> None:
     world, status = moment_of(result), result.status()
     with Sheet() as sheet:
         sheet.heading(status.name)
         sheet.say(f"{counted(len(world.stage.cast()), 'character')}, seed {status.seed}", "dim")
         show_casting(sheet, world.stage)
-        narrate(sheet, world, story)
-        chart(sheet, world)
+        narrate(sheet, world, story, Selection([it.id for it in scope.who], kinds, scope.first))
+        if not kinds:
+            chart(sheet, world, scope.who)
         show_arcs(sheet, world)
         _expectations(sheet, result.expectations)
         sheet.gap()

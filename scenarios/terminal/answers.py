@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from ...actors.values.fields import GENERATED_ID
 from ...actors.values.prose import as_text
 from ..shared.words import counted, listed
 from .proof_tree import show_proof
@@ -13,7 +14,7 @@ _MEMORY = ("id", "type", "salience", "content")
 _COLUMNS = {
     "holdings": ("id", "claim", "attitude", "confidence", "how", "state"),
     "facts": ("id", "claim", "content", "visibility", "known_by"),
-    "events": ("tick", "id", "type", "who", "what"),
+    "events": ("tick", "id", "type", "who", "what", "lie"),
     "memory_list": ("id", "type", "salience", "content", "tags"),
     "memory_audit": ("version", "salience", "content", "forgotten", "forget_reason"),
     "recall": ("score", *_MEMORY),
@@ -27,7 +28,8 @@ _COLUMNS = {
     "grounds": ("claim", "weight", "how", "origin", "speaker"),
 }
 """By operation or by field. A list that is not here shows every field of its items."""
-_COLUMNS["recent_events"] = _COLUMNS["what_happened"] = _COLUMNS["events"]
+_COLUMNS["recent_events"] = _COLUMNS["events"]
+_COLUMNS["what_happened"] = _COLUMNS["events"][:-1]
 
 
 def _who(event: Data) -> str:
@@ -92,8 +94,11 @@ def _holds(sheet: Sheet, asked: Any, data: Data) -> None:
         "none": f"No: {asked.holder} holds nothing on the matter",
     }[data["holds_as"]]
     if data["holds_as"] != "none":
-        record = f"record {data['record_id']}" if data["record_id"] else "a public fact"
-        stance += f", at confidence {round(data['confidence'], 4):g} ({record})"
+        stance += f", at confidence {round(data['confidence'], 4):g}"
+        if not (record := data["record_id"]):
+            stance += " (a public fact)"
+        elif not GENERATED_ID.fullmatch(record.rpartition("-")[0]):  # The writer named it.
+            stance += f" (record {record})"
     sheet.say(f"{stance}.")
 
 

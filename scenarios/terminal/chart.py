@@ -18,8 +18,8 @@ from ...actors.values.errors import clip
 from ...actors.values.fields import GENERATED_ID
 from ..shared.timeline import Cell, sampled_ticks, strands
 from ..shared.words import DIMENSIONS, counted, visible
-from .narration import SMALL_CAST
 from .sheet import Piece, Sheet, padded, wrapped
+from .story_lines import SMALL_CAST
 
 _BARS = "▁▂▃▄▅▆▇"  # Not the full block, which would run into the row above.
 _SIGNS = {
@@ -85,8 +85,8 @@ class _Grid:
         self.sheet.say(text, "dim", lead="  ")
 
 
-def chart(sheet: Sheet, world: WorldState) -> None:
-    cast = world.stage.cast()
+def chart(sheet: Sheet, world: WorldState, who: Sequence[Entity]) -> None:
+    cast = who or world.stage.cast()
     grid = _Grid(sheet, world, figured=len(cast) > SMALL_CAST)
     if len(cast) <= SMALL_CAST:
         beliefs = {_label(world, each): _beliefs(world, each.id, grid.ticks) for each in cast}
@@ -195,7 +195,7 @@ def _spread_of_claims(grid: _Grid, world: WorldState, cast: Sequence[Entity]) ->
     grid.sheet.line()
     grid.note(
         f"A cast of {len(cast):,} is summed up: how many hold each claim. "
-        "To follow one character, use --db and `evenfall ask`, or --report."
+        "To follow one character, use --who or --report."
     )
 
 

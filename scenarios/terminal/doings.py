@@ -1,64 +1,13 @@
-"""What characters chose to do, and what became of things, in a run's narration."""
-
-from collections.abc import Iterator
-from typing import Any
+"""The casting with which a run's narration opens, and the arcs with which it closes."""
 
 from ...actors.operations.status import casting_of
-from ...actors.rules import history
-from ...actors.state.claim_text import sentence
-from ...actors.state.deeds import Noticed, Placed
-from ...actors.state.log import STAGE, EventRecord
 from ...actors.state.stage import Stage
-from ...actors.state.stamp import Stamp
 from ...actors.state.world_state import WorldState
-from ..shared.deeds import all_arcs, deed_in_words
+from ..shared.deeds import all_arcs
 from ..shared.words import counted, listed
 from .sheet import Sheet
 
-_MOST_NAMED, _MOST_OF_AN_ARC = 4, 5
-
-
-def action_sentences(stage: Stage, event: EventRecord) -> str:
-    """With the id that `why_action` takes."""
-    deed, parts = event.deed, [deed_in_words(stage, event)]
-    assert deed
-    if deed.unmet:
-        parts.append(f"In vain: it needed “{sentence(stage, deed.unmet)}”.")
-    why = [f"{it.text} ({it.weight:+.3g})" for it in deed.reasons if it.weight]
-    if held := dict.fromkeys(it.claim for it in deed.premises if it.is_held):
-        why.append(f"holds {listed([f'“{sentence(stage, it)}”' for it in held], _MOST_NAMED)}")
-    if why:
-        parts.append(f"Why: {'; '.join(why)}.")
-    return " ".join([*parts, f"[{event.id}]"])
-
-
-def _stepped(world: WorldState, actor: str, kind: Any) -> Iterator[tuple[int, int, Any]]:
-    """Each change with its tick and its step."""
-    when = (0, 0)
-    for tick, change in history.changes(world, actor, kind | Stamp):
-        if isinstance(change, Stamp):
-            when = tick, change.step
-        else:
-            yield tick, when[1] if when[0] == tick else 0, change
-
-
-def handovers(world: WorldState) -> Iterator[tuple[int, int, Placed, str]]:
-    name, carriers = world.stage.name_of, dict[str, str | None]()
-    for tick, step, it in _stepped(world, STAGE, Placed):
-        before, carriers[it.thing] = carriers.get(it.thing), it.carrier
-        if it.carrier and before:
-            text = f"{name(it.carrier)} now has {name(it.thing)}, from {name(before)}."
-        elif it.carrier:
-            text = f"{name(it.carrier)} {'takes' if tick else 'has'} {name(it.thing)}."
-        elif before:
-            text = f"{name(before)} no longer has {name(it.thing)}."
-        else:
-            continue
-        yield tick, step, it, text
-
-
-def noticings(world: WorldState, character: str) -> Iterator[tuple[int, int, Noticed]]:
-    return _stepped(world, character, Noticed)
+_MOST_OF_AN_ARC = 5
 
 
 def show_casting(sheet: Sheet, stage: Stage) -> None:

@@ -14,7 +14,7 @@ def _way(link: Link) -> str:
     if link["rule"]:
         return f"{holder} concluded it by the rule {link['rule']}"
     if link["thing"]:
-        moved = f", last moved in {link['event']}" if link["event"] else ""
+        moved = ", which had been moved" if link["event"] else ""
         return f"{holder} noticed {link['thing']}{moved}"
     if link["how"] != "told" or not speaker:
         return f"{holder}, {link['how']}"

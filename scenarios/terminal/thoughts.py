@@ -1,4 +1,4 @@
-"""What a character concluded, took back and weighed again in one tick, in sentences."""
+"""What a character concluded, took back and weighed again in one step, in sentences."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -24,7 +24,7 @@ def is_thought(turn: HoldingChangeAt) -> bool:
 
 
 class Thoughts:
-    """`turns` are all of the holder's in that tick. Each sentence lacks its subject."""
+    """`turns` are all of the holder's in that step. Each sentence lacks its subject."""
 
     def __init__(
         self,

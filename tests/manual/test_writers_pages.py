@@ -71,7 +71,7 @@ def test_the_ten_line_story_reasons_as_shown(shell):
 
 
 def test_marthas_lie_is_built_step_by_step(shell):
-    assert follow("motives.md", shell) == [("run", 0)] * 3 + [("ask", 0)] * 2
+    assert follow("motives.md", shell) == [("run", 0)] * 3 + [("ask", 0)] * 3
 
 
 def test_the_planted_boots_play_as_shown(shell):

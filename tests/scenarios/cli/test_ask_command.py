@@ -24,7 +24,7 @@ QUESTIONS = {
     "compare": ("a=marsh b=budge at=1", "marsh: port carried-by felix; budge: port"),
     "why": ("holder=marsh 'claim=port carried-by felix'", "told Inspector Marsh was a lie"),
     "breaches": ("", "poison sayle marsh"),
-    "events": ("type=tell limit=1", "sayle → marsh edmund died-of a weak heart For more"),
+    "events": ("type=tell limit=1", "sayle → marsh edmund died-of a weak heart yes For more"),
     "memory_list": ("character=Tilly", "lightning episodic 1.00"),
     "memory_audit": ("memory=lightning", "1 1.00 Lightning"),
     "recall": ("character=tilly query=scissors", "Lightning on wet glass"),

@@ -42,6 +42,20 @@ def test_it_names_the_parting_and_what_came_of_it(saved, compared):
     assert found["phases"] == [{"name": "thirst", "a": None, "b": [3]}]
 
 
+def test_moves_and_lies_at_the_parting_are_put_in_words(saved, compared):
+    script = [
+        {"at": 3, "move": {"character": "bo", "to": "far"}},
+        {"at": 3, "tell": TELL["tell"] | {"lie": True}},
+        {"at": 3, "emit": {"type": "bell", "source_entity": "ada", "payload": {"peals": 3}}},
+    ]
+    stage = {"spaces": [*QUIET.get("spaces", ()), "far"]}
+    honest = saved("a.db", script=[{"at": 3, **TELL}], **stage)
+    text, _ = compared(honest, saved("b.db", script=script, **stage))
+    assert "only in A ada tells bo: well dry only in B bo goes to far." in text
+    assert "only in B ada lies to bo: well dry only in B “bell” from ada" in text
+    assert "(peals: 3)" in text and "{" not in text
+
+
 def test_the_same_thing_at_another_tick_is_a_parting(saved, compared):
     a, b = (saved(f"{tick}.db", script=[{"at": tick, **TELL}]) for tick in (4, 2))
     _, found = compared(a, b)

@@ -75,9 +75,10 @@ script:
     assert (
         "Night 1 scene The wheel stops. "
         "lie Una lies to Vic: “sack is in yard” (believed at 0.50). "
-        "Night 2 move Vic goes to yard. phase From start to search, on the trigger out. "
-        "memory Vic will remember “An empty yard.” "
-        "Night 3 tell Vic tells Una: “sack is in yard” (dismissed). trigger aside fired."
+        "Night 2 move Vic goes to yard. memory Vic will remember “An empty yard.” "
+        "phase From start to search, on the trigger out. "
+        "Night 3 tell Vic tells Una: “sack is in yard” (dismissed). "
+        "mood Vic feels worse (valence 0.00 to -0.50). trigger aside fired."
     ) in shown.prose
     assert shown.row("valence")[-1] == "-.50"
     assert shown.row("An empty yard.") == ["▄", "0.50"] * 2

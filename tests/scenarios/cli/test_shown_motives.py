@@ -29,7 +29,7 @@ def test_the_story_is_told_from_the_casting_to_the_arc(planted):
         "Edgar has the boots.",
         "Pike, Jem and Vera notice the boots.",
         "Pike finds evidence for “Jem has muddy boots”.",
-        "Edgar leaves the boots in the yard. [event.4]",
+        "Edgar leaves the boots in the yard.",
         "Edgar no longer has the boots.",
         "Pike asks Edgar about Jem.",
         "Edgar lies to Pike: “Jem was out late”, for the goal frame",
@@ -47,7 +47,7 @@ actions: [{id: pry, who: [ann], if: [{with: $x}], do: [{question: {of: $x, about
 arcs: [{id: never, steps: [{phase: end}]}]
 """
     prose = shell("run", story(YARD + text)).prose
-    assert "ann does “pry” (x: bo). [event.1]" in prose
+    assert "ann does “pry” (x: bo)." in prose
     assert "ann asks bo about “bo loves …”, and gets no answer." in prose
     assert "never It did not happen." in prose
 
