@@ -101,6 +101,7 @@ def run(
         remark(f"There is no {db} to resume, so the story starts from the beginning.")
     again = ["run", scenario, *(f"--set={pair}" for pair in settings or ())]
     again += ["--ticks", str(ticks)] if ticks is not None else []
+    replay = None if resume and db and os.path.lexists(db) else list(again)
     again += ["--report", str(report)] if report else []
     again += [*(f"--who={it}" for it in who or ()), *(f"--only={it}" for it in kinds)]
     again += [f"--since={since}"] if since else []
@@ -121,9 +122,10 @@ def run(
             remark(f"{db} is at {story.timescale} {status.tick} already, so nothing was played.")
         # First, so that a reader that stops early, such as `head`, does not cost the report.
         if report:
-            from ..reports.world_page import write_report
+            from ..reports.world_page import write_page
 
-            write_report(result, report)
+            command = command_line(*replay, "--seed", status.seed) if replay else ""
+            write_page(result, report, settings=settings or (), replay=command)
         if json:
             _print_json(result, story)
         else:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from operator import attrgetter
 from typing import Any
@@ -17,36 +17,21 @@ from ...actors.rules.history import HoldingChangeAt, TickState, is_restatement
 from ...actors.rules.holds import on_the_matter
 from ...actors.state.claims import Claim
 from ...actors.state.holding_records import (
+    HoldingSet,
     Source,
     TellingDismissed,
 )
 from ...actors.state.mind_records import RelationshipRecord
 from ...actors.state.stage import Stage
 from ...actors.state.stage_records import Entity
-from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
 from ..shared.timeline import Cell, woven
+from .memory_data import MemoryData
+from .mood_data import MoodData
 from .page_budget import Budget, Choice
+from .runs import Phrases, runs
+from .scope import Scope
 from .spread_data import Spread
-
-Runs = list[list[Any]]
-"""`[stop, value]` for each stop at which a value changes. Before the first it is null."""
-
-
-def runs(values: Iterable[Any]) -> Runs:
-    found: Runs = []
-    for stop, value in enumerate(values):
-        if value != (found[-1][1] if found else None):
-            found.append([stop, value])
-    return found
-
-
-class Phrases(dict[str, int]):
-    """Each piece of text is written once, and referred to by its index."""
-
-    def __missing__(self, text: str) -> int:
-        self[text] = len(self)
-        return self[text]
 
 
 class CharacterData:
@@ -54,17 +39,21 @@ class CharacterData:
 
     def __init__(
         self,
-        world: WorldState,
+        scope: Scope,
         choice: Choice,
         stages: Sequence[Stage],
         spread: Spread,
         budget: Budget,
     ) -> None:
         self.phrases = Phrases()
+        among = max(1, len(choice.cast))
+        memories = min(budget.memories, budget.points // len(choice.ticks))
+        self.memories = MemoryData(scope, self.phrases, budget.letters, memories // among)
+        self.moods = MoodData(scope, self.phrases, budget.letters, budget.moods // among)
         self.notes_left_out = self.relationships_left_out = 0
         self.disbelieved: set[int] = set()
         """The nodes of the spread that are tellings which were dismissed."""
-        self._world, self._choice, self._stages = world, choice, stages
+        self._world, self._choice, self._stages = scope.world, choice, stages
         self._spread, self._budget = spread, budget
         self._rows = {claim: row for row, claim in enumerate(choice.claims)}
 
@@ -76,6 +65,8 @@ class CharacterData:
             "type": character.type,
             "where": runs(_whereabouts(stage, character.id) for stage in self._stages),
             "mood": runs(mood and [round(value, 2) for value in astuple(mood)] for mood in moods),
+            "moves": self.moods.of(character) if any(moods) else [],
+            "memories": self.memories.of(states, self._stages),
             "bonds": self._relationships(states),
             "strands": self._strands(character.id, states),
         }
@@ -166,9 +157,16 @@ class CharacterData:
         self.notes_left_out += len(ranked[most:])
         return [self._note(words, notes[at]) for at in sorted(ranked[:most])]
 
+    def _is_a_lie(self, turn: HoldingChangeAt) -> bool:
+        cause = turn.change.cause if isinstance(turn.change, HoldingSet) else None
+        event = self._world.log.event(cause.event) if cause and cause.event else None
+        return bool(event and event.told and event.told.basis is None)
+
     def _note(self, words: Words, turn: HoldingChangeAt) -> list[Any]:
         text = clip(words.turn(turn), 2 * self._budget.letters)
-        kind = "echo" if is_quiet(turn) else change_name(turn.change)
+        kind: str = "echo" if is_quiet(turn) else change_name(turn.change)
+        if kind == "echo" and self._is_a_lie(turn):
+            kind, text = "lie", f"{text}, which was a lie"
         return [turn.tick, kind, self.phrases[text], turn.after and round(turn.after.confidence, 3)]
 
 

@@ -11,8 +11,8 @@ from ...actors.state.claim_text import sentence
 from ...actors.state.log import EventRecord
 from ...actors.values.errors import clip
 from ..shared.deeds import all_arcs, deed_in_words
-from .character_data import Phrases
 from .page_budget import Budget
+from .runs import Phrases
 from .scope import Scope
 from .spread_data import Spread
 
@@ -56,7 +56,13 @@ class DeedData:
         steps = {event for it in shown for event in it.events}
         self.deeds = [self._deed(deeds[at]) for at in _rarest(deeds, steps, budget.actions)]
         self.arcs = [
-            {"arc": it.arc, "tick": it.last_tick, "text": self._short(it.text), "events": it.events}
+            {
+                "who": list(it.roles.values()),
+                "arc": it.arc,
+                "tick": it.last_tick,
+                "text": self._short(it.text),
+                "events": it.events,
+            }
             for it in shown
         ]
         self.left_out: dict[tuple[str, ...], int] = {
@@ -75,6 +81,7 @@ class DeedData:
             "id": event.id,
             "tick": event.tick,
             "action": event.type,
+            "who": list(filter(None, (actor, event.target))),
             "text": self._short(deed_in_words(stage, event)),
             "unmet": deed.unmet and self._short(sentence(stage, deed.unmet)),
             "reasons": [[self._short(it.text), it.weight] for it in deed.reasons],

@@ -26,7 +26,9 @@ class Budget(NamedTuple):
     notes: int = 30_000
     tellings: int = 24_000
     premises: int = 24_000
-    events: int = 4000
+    events: int = 12_000
+    memories: int = 2000
+    moods: int = 4000
     actions: int = 2000
     arcs: int = 200
     phases: int = 200

@@ -17,10 +17,12 @@ from ...actors.state.world_state import WorldState
 from ...actors.values.errors import clip
 from ...actors.values.times import to_iso
 from ..shared.words import counted, listed
-from .character_data import CharacterData, Phrases, runs
+from .character_data import CharacterData
 from .deed_data import DeedData
-from .event_data import happenings, milestones
+from .event_data import milestones
+from .news_data import NewsData
 from .page_budget import Budget, Choice, choose
+from .runs import Phrases, runs
 from .scope import Scope
 from .spread_data import Spread
 
@@ -108,7 +110,7 @@ def world_data(scope: Scope, budget: Budget) -> dict[str, Any]:
     moments = [(it.stage, it.clock.phase) for it in map(world.at, choice.ticks)]
     stages = [each for each, _ in moments]
     spread = _surveyed(world, choice, budget)
-    characters = CharacterData(world, choice, stages, spread, budget)
+    characters = CharacterData(scope, choice, stages, spread, budget)
     cast = [characters.data_of(character) for character in choice.cast]
     spread.add_the_rest()
     said = Phrases((claim.text, row) for row, claim in enumerate(choice.claims))
@@ -138,14 +140,17 @@ def world_data(scope: Scope, budget: Budget) -> dict[str, Any]:
         for at, basis in proofs.items()
     ]
     spaces = _spaces(stages, choice.cast, budget.spaces)
-    events, events_left_out = happenings(scope, budget.events)
+    news = NewsData(scope, choice, characters.phrases, budget)
     left_out: dict[tuple[str, ...], int] = {
         ("claim",): choice.claims_left_out,
         ("link of the trees", "links of the trees"): sum(row["undrawn"] for row in rows),
         ("proof",): sum(it is None for it in proofs.values()),
         ("line of history", "lines of history"): characters.notes_left_out,
         ("relationship",): characters.relationships_left_out,
-        ("event",): events_left_out,
+        ("memory", "memories"): characters.memories.left_out,
+        ("version of a memory", "versions of memories"): characters.memories.versions_left_out,
+        ("change of mood", "changes of mood"): characters.moods.left_out,
+        ("event",): news.left_out,
         **deeds.left_out,
         ("phase or firing", "phases and firings"): marks_left_out,
         ("space",): len(stage.in_order(SPACES)) - len(spaces),
@@ -174,7 +179,7 @@ def world_data(scope: Scope, budget: Budget) -> dict[str, Any]:
             mark._replace(reason=mark.reason and clip(mark.reason, 2 * budget.letters))._asdict()
             for mark in marks
         ],
-        "events": [[tick, kind, short(text)] for tick, kind, text in events],
+        "news": news.lines,
         "names": [[name, short(stage.name_of(name))] for name in sorted(mentioned)],
         "spaces": spaces,
         "cast": cast,

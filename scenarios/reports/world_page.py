@@ -1,6 +1,6 @@
 """The page that shows a saved world."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ...actors.values.errors import InvalidError, TooLargeError
 from ...runtime.checked_path import PathLike
@@ -26,6 +26,20 @@ def write_report(
 
     `who` names the characters to follow, and `since` and `until` the first and the last tick.
     """
+    return write_page(world, path, who, since=since, until=until)
+
+
+def write_page(
+    world: SavedWorld,
+    path: PathLike,
+    who: str | Iterable[str] | None = None,
+    *,
+    since: int = 0,
+    until: int | None = None,
+    settings: Sequence[str] = (),
+    replay: str = "",
+) -> list[str]:
+    """Only the command that played a world knows its `--set` values, and how to play it again."""
     if not isinstance(world, SavedWorld):
         raise InvalidError("write_report takes a saved world, from `read_world` or `run`.")
     moment = moment_of(world)
@@ -35,7 +49,7 @@ def write_report(
     while True:
         with unchanged(world):
             data = world_data(scope, budget)
-        page = render("world.html", {}, story=data)
+        page = render("world.html", {}, story=data, settings=settings, replay=replay)
         if len(page.encode(errors="backslashreplace")) <= MOST_BYTES:
             break
         if budget == budget.halved():

@@ -1,7 +1,7 @@
-// The slider, the phases along it, and the address that remembers the view.
+// The slider, the phases along it, and the filter by character.
 
 const slider = byId("slider");
-let player = null, remembering = null;
+let player = null;
 
 const goTo = (stop) => show({ stop: Math.max(0, Math.min(lastStop, stop)) });
 
@@ -37,19 +37,18 @@ function paintClock() {
   const current = story.phase.findLastIndex(([from]) => from <= view.stop);
   byId("band").querySelectorAll("span").forEach((part, index) => part.classList.toggle("current", index === current));
   for (const item of byId("milestones").children) item.classList.toggle("to-come", item.dataset.tick > tick);
-  // Browsers refuse an address that changes too often.
-  clearTimeout(remembering);
-  remembering = setTimeout(() => {
-    const address = new URLSearchParams({ tick, who: view.who ?? "", claim: story.claims[view.claim]?.[0] ?? "" });
-    history.replaceState(null, "", `#${address}`);
-  }, 300);
 }
 
-function addressed() {
-  const address = new URLSearchParams(location.hash.slice(1)), who = address.get("who");
-  const claim = story.claims.findIndex(([text]) => text === address.get("claim"));
-  const stop = address.has("tick") ? ticks.findIndex((tick) => tick >= Number(address.get("tick"))) : -1;
-  return { ...(stop >= 0 && { stop }), ...(cast.has(who) && story.rows[claim] && { who, claim }) };
+// A name that has no room is left out rather than cut. The current one is always beside the date.
+function fitBand() {
+  for (const part of byId("band").querySelectorAll("span")) part.classList.toggle("narrow", part.scrollWidth > part.clientWidth);
+}
+
+function showOnly(only) {
+  byId("only").value = only ?? "";
+  view.only = only;
+  if (only !== null && view.who !== only) Object.assign(view, mostTelling());
+  drawCurves();
 }
 
 slider.addEventListener("input", () => goTo(slider.valueAsNumber));
@@ -63,9 +62,16 @@ document.addEventListener("keydown", (event) => {
   if (event.target.type === "search" || event.metaKey) return;
   if (event.key === "[" || event.key === "]") goTo(view.stop + (event.key === "]" ? 1 : -1));
 });
-addEventListener("hashchange", () => show(addressed()));
+build(byId("only"), {
+  change: ({ target }) => {
+    showOnly(target.value || null);
+    show({});
+  },
+}, story.cast.map(({ id }) => html("option", { value: id }, nameOf(id))));
+new ResizeObserver(() => {
+  document.documentElement.style.setProperty("--clock", `${byId("clock").offsetHeight}px`);
+  fitBand();
+}).observe(byId("clock"));
 
-painters.push(paintClock);
+painters.push(paintClock, fitBand);
 drawBand();
-drawCurves();
-show({ ...mostTelling(), ...addressed() });

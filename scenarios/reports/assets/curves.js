@@ -34,12 +34,21 @@ function curveOf(strand) {
     if (withheld) marks.push(html("i", { class: `withheld ${tone}`, style: `left:${percent(across(from))};width:${percent(across(to) - across(from))}` }));
     if (after.ended) marks.push(html("i", { class: "end", style: `left:${percent(across(to))};top:${level}%` }, after.ended === "forgotten" ? "×" : "■"));
   }
-  return html("span", { class: "curve", "aria-hidden": "true" },
-    svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, shapes), marks);
+  return chartOf(shapes, marks);
 }
 
 const axis = () => html("span", { class: "axis quiet", "aria-hidden": "true" },
   html("span", {}, `${unit} ${ticks[0]}`), html("span", {}, String(ticks[lastStop])));
+
+// A line through some runs, which holds each value until the next. `height` is from 0 at the top to 100.
+function stepsOf(runs, height, attributes = {}) {
+  const points = runs.flatMap(([from, value], index) => (value === null ? []
+    : [from, runs[index + 1]?.[0] ?? lastStop + 1].map((stop) => `${(100 * across(stop)).toFixed(2)},${height(value).toFixed(1)}`)));
+  return svg("polyline", { points: points.join(" "), ...attributes });
+}
+
+const chartOf = (shapes, ...marks) => html("span", { class: "curve", "aria-hidden": "true" },
+  svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, shapes), marks);
 
 function curveRow(person, strand) {
   const reading = html("span", { class: "reading small" });
@@ -58,7 +67,7 @@ function curveRow(person, strand) {
 function drawCurves() {
   readings = [];
   const own = (strand) => strand.source.length > 0 && matchesSearch(strand.claim);
-  const holders = story.cast.map((person) => [person, person.strands.filter(own)]).filter(([, strands]) => strands.length);
+  const holders = castShown().map((person) => [person, person.strands.filter(own)]).filter(([, strands]) => strands.length);
   fill(byId("curves"), holders.slice(0, charactersShown).map(([person, strands]) => {
     const shown = curvesShown.get(person) ?? CURVES_AT_A_TIME;
     return html("figure", { "data-holder": person.id },
@@ -77,7 +86,7 @@ function drawCurves() {
 }
 
 function paintCurves() {
-  for (const part of ["curves", "why"]) byId(part).style.setProperty("--now", percent(across(view.stop)));
+  document.querySelector("main").style.setProperty("--now", percent(across(view.stop)));
   for (const read of readings) read();
 }
 

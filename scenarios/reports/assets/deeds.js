@@ -2,7 +2,6 @@
 
 const DEEDS_AT_A_TIME = 20;
 const deedsById = new Map(story.deeds.map((deed) => [deed.id, deed]));
-const openDeeds = new Set();
 let deedsShown = DEEDS_AT_A_TIME;
 
 // For each link, once it is known, whether a lie lies beneath it.
@@ -24,7 +23,8 @@ function restsOnALie(first) {
 }
 
 function goToDeed(deed) {
-  openDeeds.add(deed.id);
+  opened.add(`deed ${deed.id}`);
+  if (!deed.who.some(isShown)) showOnly(null);
   byId("which-action").value = deed.action;
   deedsShown = story.deeds.length;
   show({ stop: Math.max(view.stop, stopOf(deed.tick)) });
@@ -36,7 +36,7 @@ const deedLink = (id, text) => deedsById.has(id) && html("button", { type: "butt
 function whyDeed(deed) {
   const room = { lines: LINES_OPEN_AT_FIRST };
   const parts = present([
-    deed.unmet && html("p", {}, `It was in vain: it needed “${deed.unmet}”.`),
+    deed.unmet && html("p", {}, `It was in vain: it needed ${inQuotes(deed.unmet)}.`),
     deed.reasons.length > 0 && html("ul", { class: "reasons" }, deed.reasons.map(([text, weight]) =>
       html("li", {}, html("b", { class: "number" }, `${weight < 0 ? "−" : "+"}${figure(Math.abs(weight))}`), " ", html("bdi", {}, capital(text))))),
     deed.causes.map(([id, tick, text]) => html("p", {}, `Behind it, on ${unit} ${tick}: `, deedLink(id, text) || `${text}.`)),
@@ -49,27 +49,20 @@ function whyDeed(deed) {
 }
 
 function deedLine(deed) {
-  const isOpen = openDeeds.has(deed.id), below = html("div", { class: "below" }, isOpen && whyDeed(deed));
-  const toggle = ({ target }) => {
-    if (!target.open) return openDeeds.delete(deed.id);
-    openDeeds.add(deed.id);
-    return below.childElementCount || fill(below, whyDeed(deed));
-  };
-  return html("li", { "data-event": deed.id }, html("details", { open: isOpen && "", toggle },
-    html("summary", { "data-key": `deed ${deed.id}` },
-      html("span", { class: "quiet small" }, `${unit} ${deed.tick}`), " ", html("bdi", {}, deed.text),
-      deed.unmet && [" ", html("span", { class: "tag is-open" }, "in vain")],
-      deed.premises.some(([, link]) => restsOnALie(link)) && [" ", html("span", { class: "tag is-false" }, "rests on a lie")]),
-    below));
+  return html("li", { "data-event": deed.id }, fold(`deed ${deed.id}`, [
+    html("span", { class: "quiet small" }, `${unit} ${deed.tick}`), " ", html("bdi", {}, deed.text),
+    deed.unmet && [" ", html("span", { class: "tag is-open" }, "in vain")],
+    deed.premises.some(([, link]) => restsOnALie(link)) && [" ", html("span", { class: "tag is-false" }, "rests on a lie")],
+  ], () => whyDeed(deed)));
 }
 
 function paintDeeds() {
-  const sofar = ({ tick }) => tick <= ticks[view.stop], action = byId("which-action").value;
-  fill(byId("arcs"), story.arcs.filter(sofar).map((arc) => html("li", {},
+  const isWanted = (it) => soFar(it) && (view.only === null || it.who.includes(view.only)), action = byId("which-action").value;
+  fill(byId("arcs"), story.arcs.filter(isWanted).map((arc) => html("li", {},
     html("span", { class: "label" }, arc.arc), " ", html("bdi", {}, arc.text),
     arc.events.map((id) => deedsById.has(id) && [" ", deedLink(id, `Why “${deedsById.get(id).action}”?`)]))));
-  const deeds = story.deeds.filter((deed) => sofar(deed) && (!action || deed.action === action)).reverse();
-  fill(byId("actions"), deeds.length ? deeds.slice(0, deedsShown).map(deedLine) : html("li", { class: "quiet" }, "Nobody has acted yet."));
+  const deeds = story.deeds.filter((deed) => isWanted(deed) && (!action || deed.action === action)).reverse();
+  fill(byId("actions"), deeds.length ? deeds.slice(0, deedsShown).map(deedLine) : html("li", { class: "quiet" }, view.only === null && !action ? "Nobody has acted yet." : "No such action yet."));
   fill(byId("actions-more"), moreButton(deedsShown, deeds.length, "action", () => {
     deedsShown *= 2;
     paintDeeds();

@@ -3,20 +3,18 @@
 const ROWS_AT_A_TIME = Math.max(10, Math.min(60, Math.floor(800 / Math.max(1, cast.size))));
 let rowsShown = ROWS_AT_A_TIME;
 
-const withinReach = (claim) => story.cast.filter((person) => {
+const withinReach = (claim) => castShown().filter((person) => {
   const now = standing(person.holds.get(claim));
   return now.held && !now.withheld && valueAt(person.where)?.[0] !== "retired";
 });
 
 function falseHolders(claim) {
   if (canonOf(claim).verdict !== "contradicts") return 0;
-  return story.singledOut ? withinReach(claim).length : valueAt(story.rows[claim].holders);
+  return story.singledOut || view.only !== null ? withinReach(claim).length : valueAt(story.rows[claim].holders);
 }
 
-function matchesSearch(claim) {
-  const text = story.claims[claim].join(" ").toLowerCase();
-  return byId("search").value.toLowerCase().split(/\s+/).every((word) => text.includes(word));
-}
+const matchesSearch = (claim) => hasWords(story.claims[claim].join(" "), byId("search"));
+const concerns = (claim) => view.only === null || cast.get(view.only).holds.has(claim);
 
 function gridCell(person, claim, canon) {
   const strand = person.holds.get(claim);
@@ -45,15 +43,15 @@ function gridRow(claim, index, claims) {
     html("td", { class: `verdict toned ${canon.tone}` }, canon.verdict === "no-canon" ? "? silent" : `${canon.sign} ${canon.word}`),
     cast.size < story.castSize && html("td", { class: "verdict number" },
       canon.visibility === "public" ? "public" : valueAt(row.holders).toLocaleString("en")),
-    story.cast.map((person) => gridCell(person, claim, canon)));
+    castShown().map((person) => gridCell(person, claim, canon)));
 }
 
 function paintGrid() {
   const all = [...story.rows.keys()];
   const wrong = all.map(falseHolders);
-  const claims = all.filter((claim) => matchesSearch(claim) && (wrong[claim] || !byId("only-false").checked));
+  const claims = all.filter((claim) => concerns(claim) && matchesSearch(claim) && (wrong[claim] || !byId("only-false").checked));
   const total = wrong.reduce((sum, count) => sum + count, 0);
-  const among = cast.size === story.castSize ? "" : story.singledOut ? " among those shown" : " across the whole cast";
+  const among = view.only !== null ? ` held by ${nameOf(view.only)}` : cast.size === story.castSize ? "" : story.singledOut ? " among those shown" : " across the whole cast";
   fill(byId("tally"), `On ${unit} ${ticks[view.stop]}: `,
     total ? html("span", { class: "toned is-false" }, counted(total, "false belief")) : "no false beliefs", among, ".",
     !claims.length && (all.length ? " No claim matches." : " Nobody holds anything in this story."));
@@ -62,9 +60,9 @@ function paintGrid() {
     html("thead", {}, html("tr", {},
       html("th", { scope: "col", class: "label" }, "Claim"),
       html("th", { scope: "col", class: "label" }, "Canon"),
-      among && html("th", { scope: "col", class: "label" }, "Held by"),
-      story.cast.map((person) => html("th", {
-        scope: "col", title: nameOf(person.id), style: `width:${percent(0.62 / cast.size)}`, class: `person${valueAt(person.where)?.[0] === "retired" ? " retired" : ""}`,
+      cast.size < story.castSize && html("th", { scope: "col", class: "label" }, "Held by"),
+      castShown().map((person) => html("th", {
+        scope: "col", title: nameOf(person.id), style: `width:${percent(Math.min(0.25, 0.62 / castShown().length))}`, class: `person${valueAt(person.where)?.[0] === "retired" ? " retired" : ""}`,
       }, html("bdi", {}, nameOf(person.id)))))),
     html("tbody", {}, claims.slice(0, rowsShown).map(gridRow)));
   // The grid is one stop for the Tab key, and the arrows move within it.

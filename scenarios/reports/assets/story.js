@@ -12,12 +12,28 @@ const tellings = story.tellings.map(([holder, claim, tick, how, speaker, parent,
 ));
 for (const person of story.cast) person.holds = new Map(person.strands.map((strand) => [strand.claim, strand]));
 
-const view = { stop: lastStop, who: null, claim: null };
+const view = { stop: lastStop, who: null, claim: null, only: null };
 const painters = [];
 
 function show(change) {
   Object.assign(view, change);
   for (const paint of painters) paint();
+}
+
+// The filter by character.
+const isShown = (id) => view.only === null || id === view.only;
+const castShown = () => story.cast.filter((person) => isShown(person.id));
+
+// The folds that the reader has opened, by key. They outlast a redrawing, and a reload.
+const opened = new Set();
+function fold(key, summary, body) {
+  const below = html("div", { class: "below" }, opened.has(key) && body());
+  const toggle = ({ target }) => {
+    opened[target.open ? "add" : "delete"](key);
+    if (target.open && !below.childElementCount) fill(below, body());
+    remember();
+  };
+  return html("details", { open: opened.has(key) && "", toggle }, html("summary", { "data-key": key }, summary), below);
 }
 
 function select(who, claim) {
@@ -53,9 +69,13 @@ const svg = (tag, attributes = {}, ...children) =>
 const nameOf = (id) => names.get(id) ?? id;
 const capital = (text) => text.replace(/^./u, (first) => first.toUpperCase());
 const said = (claim) => story.claims[claim][1];
-const quote = (claim) => `“${said(claim)}”`;
+const inQuotes = (text) => (/^[“"]|[”"]$/u.test(text) ? text : `“${text}”`);
+const quote = (claim) => inQuotes(said(claim));
+const hasWords = (text, box) => box.value.toLowerCase().split(/\s+/).every((word) => text.toLowerCase().includes(word));
+const soFar = ({ tick }) => tick <= ticks[view.stop];
 const figure = (value) => (value > 0 && value < 0.005 ? "<0.01" : value.toFixed(2));
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const signed = (value) => `${value > 0 ? "+" : value < 0 ? "−" : ""}${figure(Math.abs(value))}`;
+const counted = (count, noun) => `${count.toLocaleString("en")} ${count === 1 ? noun : `${noun.replace(/y$/, "ie")}s`}`;
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
 const stopOf = (tick) => Math.max(0, ticks.findIndex((each) => each >= tick));
 

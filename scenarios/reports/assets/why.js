@@ -41,7 +41,7 @@ function historyOf(strand) {
       line.echoes += 1;
       Object.assign(line, { when: `${line.tick}–${tick}`, text: `Heard it again ${line.echoes} times.` });
     } else {
-      lines.push({ tick, when: tick, echoes: 1, text: `${capital(story.phrases[phrase])}.` });
+      lines.push({ tick, kind, when: tick, echoes: 1, text: `${capital(story.phrases[phrase])}.` });
     }
   });
   const now = standing(strand), last = notes.findLast((note) => note[3] !== null)?.[3];
@@ -50,7 +50,7 @@ function historyOf(strand) {
     lines.push({ when: ticks[view.stop], text: `By now it has ${verb} from ${figure(last)} to ${figure(now.confidence)}.` });
   }
   return lines.length > 0 && html("ol", { id: "history" }, lines.map((line) =>
-    html("li", {}, html("span", { class: "quiet" }, `${unit} ${line.when}`), html("span", {}, line.text))));
+    html("li", {}, html("span", { class: "quiet" }, `${unit} ${line.when}`), html("span", { class: line.kind === "lie" && "toned is-false" }, line.text))));
 }
 
 function twistsIn(chain) {
@@ -83,11 +83,11 @@ function leaf(telling, onChain) {
 }
 
 function treeOf(claim, chain) {
-  const onChain = new Set(chain), sofar = (telling) => telling.tick <= ticks[view.stop];
+  const onChain = new Set(chain);
   const topic = versions.get(story.rows[claim].topic);
   // Every telling of the matter, with what led to it and what came of it.
-  const found = new Set(topic.flatMap((version) => tellingsOf.get(version) ?? []).filter(sofar));
-  for (const telling of found) for (const next of toldBy.get(telling.id) ?? []) if (sofar(next)) found.add(next);
+  const found = new Set(topic.flatMap((version) => tellingsOf.get(version) ?? []).filter(soFar));
+  for (const telling of found) for (const next of toldBy.get(telling.id) ?? []) if (soFar(next)) found.add(next);
   for (const telling of found) if (telling.parent !== null) found.add(tellings[telling.parent]);
   const byTime = (a, b) => a.tick - b.tick || a.id - b.id;
   const drawn = new Set(chain.slice(0, 5 * branchesShown));
@@ -130,7 +130,7 @@ function paintWhy() {
   const truth = { agrees: "It is true.", "no-canon": "Canon is silent on it." }[canon.verdict] ?? `It is false. In truth, ${quote(canon.instead)}.`;
   fill(byId("why"),
     html("p", { class: "label" }, `Why · ${nameOf(person.id)} · ${unit} ${ticks[view.stop]}`),
-    html("h2", {}, `“${capital(said(claim))}”`),
+    html("h2", {}, inQuotes(capital(said(claim)))),
     html("p", { id: "truth", class: `toned ${canon.tone}` }, `${canon.sign} ${truth}`),
     html("p", { id: "verdict" }, verdictOn(person, claim)),
     strand?.thousandths.length > 0 && html("div", { class: "large" }, curveOf(strand), axis()),
@@ -144,8 +144,8 @@ function paintWhy() {
 
 // The page opens on the belief with most of a story to it.
 function mostTelling() {
-  let best = { score: -1, who: story.cast[0]?.id, claim: 0 };
-  for (const person of story.cast) {
+  let best = { score: -1, who: castShown()[0]?.id, claim: 0 };
+  for (const person of castShown()) {
     for (const strand of person.strands) {
       const chain = chainOf(strand), now = standing(strand);
       const score = Math.min(chain.length, 4) + 2 * chain.some((link) => link.twist) + 2 * proofs.has(chain.at(-1)?.id)

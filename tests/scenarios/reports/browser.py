@@ -21,7 +21,26 @@ _FLAGS = [
 ]
 
 
+def keystrokes(keys):
+    strokes = [
+        {"type": kind, "value": KEYS.get(key, key)} for key in keys for kind in ("keyDown", "keyUp")
+    ]
+    return [{"type": "key", "id": "keyboard", "actions": strokes}]
+
+
 class Browser:
+    """What is the same in every browser."""
+
+    def texts(self, selector):
+        script = "return [...document.querySelectorAll(arguments[0])].map(it => it.textContent)"
+        return [" ".join(text.split()) for text in self.run(script, selector)]
+
+    def text(self, selector):
+        (text,) = self.texts(selector)
+        return text
+
+
+class Chromium(Browser):
     def __init__(self, client, session):
         self._client, self._session = client, session
 
@@ -49,13 +68,11 @@ class Browser:
     def run(self, script, *arguments):
         return self._post("execute/sync", script=script, args=arguments)
 
-    def texts(self, selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map(it => it.textContent)"
-        return [" ".join(text.split()) for text in self.run(script, selector)]
+    def reload(self):
+        self._post("refresh")
 
-    def text(self, selector):
-        (text,) = self.texts(selector)
-        return text
+    def back(self):
+        self._post("back")
 
     def click(self, selector):
         (element,) = self._post("element", using="css selector", value=selector).values()
@@ -63,12 +80,7 @@ class Browser:
         self._post(f"element/{element}/click")
 
     def press(self, *keys):
-        strokes = [
-            {"type": kind, "value": KEYS.get(key, key)}
-            for key in keys
-            for kind in ("keyDown", "keyUp")
-        ]
-        self._post("actions", actions=[{"type": "key", "id": "keyboard", "actions": strokes}])
+        self._post("actions", actions=keystrokes(keys))
 
     def complaints(self):
         """Errors in the page's script, and whatever its security policy blocked."""
@@ -94,7 +106,7 @@ def chromium(profile):
                 assert reply.is_success, reply.text
                 session = reply.json()["value"]["sessionId"]
                 try:
-                    yield Browser(client, session)
+                    yield Chromium(client, session)
                 finally:
                     client.delete(f"/session/{session}")
         finally:
