@@ -8,6 +8,7 @@ from attrs import evolve
 from rpds import HashTrieMap
 
 from ..definition.compile import compiled
+from ..definition.expected_names import with_ids
 from ..definition.scenario import Scenario
 from ..operations.declare import EnsureRequest, declare
 from ..operations.facts import establish
@@ -134,8 +135,8 @@ def _dry_run(scenario: Scenario) -> tuple[Scenario, list[Problem]]:
         script=references.resolved(scenario.script, "script"),
         patches=references.resolved(scenario.patches, "patches"),
         expect=tuple(
-            evolve(it, is_=references.pattern(it.is_, ("expect", index, "is"), it.operation.name))
-            for index, it in enumerate(references.resolved(scenario.expect, "expect"))
+            with_ids(it, ("expect", index), references, scenario.casting)
+            for index, it in enumerate(scenario.expect)
         ),
         declared=draft.stage,
         definitions=definitions,

@@ -14,7 +14,7 @@ import attrs
 
 from ...actors.definition.behaviours import BEHAVIOURS, Behaviour
 from ...actors.definition.clauses import Clause
-from ...actors.definition.expectations import Expectation, Pattern, Terms
+from ...actors.definition.expectations import Check, Expectation, Heading, Pattern, Roles, Terms
 from ...actors.definition.scenario import Scenario
 from ...actors.definition.shapes import SHAPES
 from ...actors.definition.templates import ACTION_WRITES, ACTOR_KEYS, ActionWrite
@@ -199,8 +199,8 @@ class Inputs(_Schemas):
             return self._one_operation(BEAT_WRITES, _object(own, at))
         if kind is BatchItem:
             return _any_of(*(self._batch_item(it) for it in STORY_WRITES.values()))
-        if kind is Expectation:
-            return self._expectation()
+        if kind in (Check, Expectation):
+            return self._check(is_whole=kind is Expectation)
         if not hasattr(kind, "expand"):
             return self.fields_of(kind)
         shorthand = self.of(str | ClaimParts if kind in (FactEntry, SaidClaim) else str)
@@ -261,7 +261,7 @@ class Inputs(_Schemas):
         keys = {"op": {"const": operation.name}, "params": self._settings(operation.request)}
         return _object(keys, list(keys) if needs_input(operation.request) else ["op"])
 
-    def _expectation(self) -> Schema:
+    def _check(self, is_whole: bool) -> Schema:
         cases = [
             {
                 "if": {"required": [name]},
@@ -270,7 +270,17 @@ class Inputs(_Schemas):
             }
             for name, read in READS.items()
         ]
-        return self._one_operation(READS, self.fields_of(Terms)) | {"allOf": cases}
+        schema, parts = self._one_operation(READS, self.fields_of(Terms)), self.of(Sequence[Check])
+        others = {
+            "all": {"description": "Checks that must all be true.", **parts, "minItems": 1},
+            "any": {"description": "Checks of which one must be true.", **parts, "minItems": 1},
+            "casting": {"description": "What roles were drawn as.", **self.of(Roles)},
+        }
+        schema["oneOf"] += [{"required": [key]} for key in others]
+        if is_whole:
+            about = {"description": "Only the runs in which this check is true are counted."}
+            others |= self.fields_of(Heading)["properties"] | {"if": about | self.of(Check | None)}
+        return schema | {"properties": schema["properties"] | others, "allOf": cases}
 
     def _pattern(self, kind: Any) -> Schema:
         """What `is` may say of a result."""

@@ -29,6 +29,7 @@ def as_json(batch: BatchResults) -> dict[str, Any]:
                         "passed": it.passed,
                         "rate": it.rate,
                         "failing_seeds": it.failing_seeds,
+                        "excluded": it.excluded,
                     }
                     for it in result.expectations
                 ],
@@ -55,7 +56,7 @@ def _suite(result: ScenarioResult, title: str) -> Element:
         elif not it.passed:
             lines = result_text.failure_lines(it, result.timescale)
             add_fault(element, "failure", "rate" if it.bounds else "expectation", lines)
-        elif it.bounds:
+        elif it.bounds or it.excluded:
             SubElement(element, "system-out").text = verdict
     faults = result_text.error_lines(result.errors, most=50)
     if result.runs < result.planned:

@@ -60,7 +60,9 @@ class StoryItem(pytest.Item):
             it = result.expectations[self._index]
             if it.example:
                 lines += result_text.failure_lines(it, result.timescale)
-            elif it.bounds:
+            elif it.excluded and not (it.runs or lines):
+                pytest.skip(result_text.verdict_of(it))
+            elif it.bounds or it.excluded:
                 self.add_report_section("call", "rate", result_text.verdict_of(it))
         if lines:
             pytest.fail("\n".join(map(visible, lines)), pytrace=False)

@@ -30,7 +30,7 @@ def title_of(result: ScenarioResult) -> str:
 def rate_of(it: ExpectationResult) -> str:
     """The rate that was seen, with its interval."""
     if it.rate is None:
-        return "no run reached its end"
+        return "its `if` was false in every run" if it.excluded else "no run reached its end"
     low, high = map(percent, it.interval)
     return f"{percent(it.rate)} of {counted(it.runs, 'run')} (95% interval {low} to {high})"
 
@@ -52,16 +52,17 @@ def seeds_of(seeds: Sequence[int]) -> str:
 def verdict_of(it: ExpectationResult) -> str:
     """One line on how often it held."""
     if it.rate is None:
-        return "Not judged: no run reached its end."
+        return f"Not judged: {rate_of(it)}."
+    others = f" Its `if` was false in {counted(it.excluded, 'other run')}." * bool(it.excluded)
     if it.bounds is None:
         where = f"{len(it.failing_seeds):,} of {counted(it.runs, 'run')}"
         return (
-            "Held in every run."
+            f"Held in {counted(it.runs, 'run') if others else 'every run'}."
             if it.passed
             else f"Failed in {where}: {seeds_of(it.failing_seeds)}."
-        )
+        ) + others
     doubt = "" if it.conclusive else " Too few seeds to tell."
-    return f"Held in {rate_of(it)}; wanted {wanted_rate(it)}.{doubt}"
+    return f"Held in {rate_of(it)}; wanted {wanted_rate(it)}.{doubt}{others}"
 
 
 def failure_lines(it: ExpectationResult, timescale: str) -> list[str]:

@@ -46,7 +46,8 @@ class Example:
 
 @frozen
 class ExpectationResult:
-    """One expectation, over the `runs` that reached their end.
+    """One expectation, over the `runs` that reached their end, less the `excluded`, in which its
+    `if` was false.
 
     `bounds` is the least and the greatest rate wanted, or None if it must hold for every seed.
     `failing_seeds` are those for which it did not hold. There is an `example` if it failed.
@@ -58,6 +59,7 @@ class ExpectationResult:
     runs: int
     failing_seeds: Sequence[int] = field(repr=False)
     example: Example | None = None
+    excluded: int = 0
 
     @property
     def held(self) -> int:
@@ -66,7 +68,7 @@ class ExpectationResult:
 
     @property
     def rate(self) -> float | None:
-        """The share of runs in which it held; None if no run reached its end."""
+        """The share of runs in which it held; None if no run counted."""
         return self.held / self.runs if self.runs else None
 
     @property
@@ -76,9 +78,12 @@ class ExpectationResult:
 
     @property
     def passed(self) -> bool:
-        """Judged by the rate that was seen, whether or not that is `conclusive`."""
+        """Judged by the rate that was seen, whether or not that is `conclusive`.
+
+        One whose `if` was false in every run has nothing against it.
+        """
         low, high = self.bounds or (1, 1)
-        return self.rate is not None and low <= self.rate <= high
+        return bool(self.excluded) if self.rate is None else low <= self.rate <= high
 
     @property
     def conclusive(self) -> bool:
@@ -184,13 +189,15 @@ class Coverage:
 @frozen
 class SeedResult:
     """One run. `held` follows the scenario's expectations, and `fired` gives the first tick of each
-    trigger that did. A run that erred has only its `seed`."""
+    trigger that did. `excluded` has the places in `held` of those whose `if` was false. A run that
+    erred has only its `seed`."""
 
     seed: int
     digest: str | None = None
     phase: str | None = None
     held: Sequence[bool] = ()
     fired: Sequence[tuple[str, int]] = ()
+    excluded: Sequence[int] = ()
 
 
 @frozen
@@ -243,6 +250,7 @@ class ScenarioResult:
                 "final_phase": run.phase,
                 "error": errors.get(run.seed),
                 **dict(itertools.zip_longest(columns, run.held)),
+                **{columns[at]: None for at in run.excluded},
                 **{f"fired: {it.name}": None for it in self.coverage.triggers},
                 **{f"fired: {name}": tick for name, tick in run.fired},
             }

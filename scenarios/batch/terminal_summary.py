@@ -95,7 +95,7 @@ def _scenario(sheet: Sheet, result: ScenarioResult) -> None:
         if it.example:
             for line in result_text.failure_lines(it, result.timescale):
                 sheet.line(_UNDER, line)
-        elif it.bounds and it.runs:
+        elif it.excluded or (it.bounds and it.runs):
             sheet.line(_UNDER, (result_text.verdict_of(it), "dim" if it.conclusive else "yellow"))
     if result.errors:
         sheet.line("  ", ("ERROR ", "bold red"), counted(len(result.errors), "run"), " erred")
@@ -130,6 +130,10 @@ def _total(sheet: Sheet, batch: BatchResults) -> None:
     unloaded = sum(not it.planned for it in batch.scenarios)
     parts = [f"{counted(len(judged) - failed, 'expectation')} passed"]
     parts += [f"{failed:,} failed"] * bool(failed)
+    if idle := sum(
+        not it.runs and it.passed for each in batch.scenarios for it in each.expectations
+    ):
+        parts.append(f"{idle:,} did not apply")
     parts += [f"{counted(erred, 'run')} erred"] * bool(erred)
     parts += [f"{counted(unloaded, 'scenario')} did not load"] * bool(unloaded)
     if turns := sum(it.failed_turns.count for it in batch.scenarios if it.failed_turns):

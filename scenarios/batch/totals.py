@@ -103,10 +103,12 @@ class Totals:
                 phase=_shared(run.phases[-1][0]),
                 held=held,
                 fired=fired,
+                excluded=tuple(at for at, it in enumerate(run.outcomes) if not it.applies),
             )
         )
         for index, outcome in enumerate(run.outcomes):
-            _keep_lowest(self._examples, (index, outcome.held), run.seed, outcome)
+            if outcome.applies:
+                _keep_lowest(self._examples, (index, outcome.held), run.seed, outcome)
         for index, reason in run.skipped.items():
             self._skips[index] += 1
             _keep_lowest(self._reasons, index, run.seed, reason)
@@ -134,12 +136,14 @@ class Totals:
         scenario = self.launch.scenario
         expectation, place = scenario.expect[index], scenario.origin.place("expect", index)
         bounds = (expectation.rate.min, expectation.rate.max) if expectation.rate else None
-        failing = [it.seed for it in ended if not it.held[index]]
+        counted = [it for it in ended if index not in it.excluded]
+        failing = [it.seed for it in counted if not it.held[index]]
         result = ExpectationResult(
             name=title_of(scenario, index),
             place=place,
             bounds=bounds,
-            runs=len(ended),
+            runs=len(counted),
+            excluded=len(ended) - len(counted),
             failing_seeds=failing,
         )
         if result.passed or result.rate is None:

@@ -206,6 +206,8 @@ def _expectations(sheet: Sheet, outcomes: Sequence[ExpectationOutcome]) -> None:
     for outcome in outcomes:
         verdict, style = _VERDICTS[outcome.passed]
         once = f" ({'it happened' if outcome.held else 'not'} this time)" * (outcome.passed is None)
+        if not outcome.applies:
+            verdict, once = "----", " (its `if` is false this time)"
         sheet.say(outcome.name + once, lead=(f"  {verdict:<9}", style))
         if outcome.passed is False:
             details = {
@@ -216,7 +218,7 @@ def _expectations(sheet: Sheet, outcomes: Sequence[ExpectationOutcome]) -> None:
                 "why": outcome.why,
             }
             sheet.fields(((key, clip(it or "", 2000)) for key, it in details.items()), " " * 11)
-    if any(outcome.passed is None for outcome in outcomes):
+    if any(outcome.passed is None and outcome.applies for outcome in outcomes):
         note = "One run cannot judge a rate. `evenfall test` plays many."
         sheet.say(note, "dim", lead="  ")
 

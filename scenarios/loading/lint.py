@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from ...actors.definition.expectations import Check
 from ...actors.definition.scenario import Scenario
 from ...actors.operations.facts import FactEntry, RetractRequest
 from ...actors.operations.holdings_write import CommitRequest, WitnessRequest
@@ -42,16 +43,21 @@ def warnings_of(story: Scenario) -> list[str]:
     return [f"{story.origin.place(*path)}: warning: {text}" for path, text in found]
 
 
+def _checks(story: Scenario) -> Iterator[tuple[KeyPath, Check]]:
+    return (found for index, it in enumerate(story.expect) for found in it.checks(index))
+
+
 def _past_the_end(story: Scenario) -> Iterator[Warned]:
     """What a run of the scenario's own length never reaches. A longer one may."""
     end = f"but the story ends at {story.timescale} {story.ticks}"
     for index, beat in enumerate(story.script):
         if beat.at > story.ticks:
             yield ("script", index), f"this beat is at {beat.at}, {end}."
-    for index, it in enumerate(story.expect):
+    for path, it in _checks(story):
         first = it.when if isinstance(it.when, int) else (it.during or (0,))[0]
         if first > story.ticks:
-            yield ("expect", index), f"this expectation looks at {first}, {end}, so it will fail."
+            fate = "it will fail" if len(path) == 2 else "this part is never true"
+            yield path, f"this expectation looks at {first}, {end}, so {fate}."
 
 
 def _conditions(story: Scenario) -> Iterator[tuple[KeyPath, Condition]]:
@@ -77,9 +83,9 @@ def _misspelt(story: Scenario) -> Iterator[Warned]:
             yield from near_miss(path, "phase", condition.phase, stages)
         elif isinstance(condition, EventCount) and not spellings(condition.event_type) & types:
             yield from near_miss(path, "event", condition.event_type, types)
-    for index, it in enumerate(story.expect):
+    for path, it in _checks(story):
         if it.operation is Reads.status and isinstance(it.is_, dict):
-            yield from near_miss(("expect", index, "is"), "phase", it.is_.get("phase"), stages)
+            yield from near_miss((*path, "is"), "phase", it.is_.get("phase"), stages)
     for index, arc in enumerate(story.definitions.arcs if story.definitions else ()):
         for key in ("steps", "unless"):
             for at, step in enumerate(getattr(arc, key)):

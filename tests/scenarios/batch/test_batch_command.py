@@ -40,7 +40,7 @@ def test_json_has_an_entry_for_each_setting(shell, tmp_path):
 
     def entry(chance):
         runs = [evenfall.run(story, seed=seed, settings={key: chance}) for seed in (5, 6)]
-        failing = [] if chance else [5, 6]
+        failing, unsplit = [] if chance else [5, 6], {"excluded": 0}
         return {
             "name": "Rumour",
             "settings": {key: chance},
@@ -49,13 +49,14 @@ def test_json_has_an_entry_for_each_setting(shell, tmp_path):
             "errors": [],
             "failed_turns": None,
             "expectations": [
-                {"name": "Ada knows", "passed": True, "rate": 1, "failing_seeds": []},
+                {"name": "Ada knows", "passed": True, "rate": 1, "failing_seeds": []} | unsplit,
                 {
                     "name": "Bo hears",
                     "passed": not failing,
                     "rate": chance,
                     "failing_seeds": failing,
-                },
+                }
+                | unsplit,
             ],
         }
 

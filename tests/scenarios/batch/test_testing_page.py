@@ -40,9 +40,16 @@ def test_each_command_prints_what_is_shown(shell, block):
 
 
 def test_the_matchers_match():
-    (block,) = blocks(PAGE, "yaml")
+    block, _ = blocks(PAGE, "yaml")
     with evenfall.run(STORY, settings=yaml.safe_load(block)) as run:
         assert [it.passed for it in run.expectations] == [True] * 4
+
+
+def test_the_joined_checks_hold():
+    batch = evenfall.run_batch(
+        "chalice", seeds=3, jobs=1, settings=yaml.safe_load(blocks(PAGE, "yaml")[1])
+    )
+    assert batch.passed and all(it.runs for it in batch.scenarios[0].expectations)
 
 
 def test_the_sweep_of_lists_loads():
