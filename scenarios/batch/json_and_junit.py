@@ -12,7 +12,12 @@ from .results import BatchResults, ScenarioResult, distinct
 _NOT_IN_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
-def as_json(batch: BatchResults) -> dict[str, Any]:
+def _found(result: ScenarioResult, arc: str) -> list[dict[str, Any]]:
+    found = result.find(arc) if result.planned else {}
+    return [{"seed": it, "tick": tick, "replay": result.replay(it)} for it, tick in found.items()]
+
+
+def as_json(batch: BatchResults, arc: str | None = None) -> dict[str, Any]:
     return {
         "passed": batch.passed,
         "scenarios": [
@@ -34,6 +39,7 @@ def as_json(batch: BatchResults) -> dict[str, Any]:
                     for it in result.expectations
                 ],
             }
+            | ({} if arc is None else {"found": _found(result, arc)})
             for result in batch.scenarios
         ],
     }

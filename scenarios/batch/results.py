@@ -2,10 +2,12 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from attrs import field, frozen
+
+from ...actors.values.errors import no_such
 
 _Z_95 = 1.959963984540054
 
@@ -118,7 +120,7 @@ class FailedTurns:
 
 @frozen
 class Reach:
-    """How often and when a trigger fired or a phase was reached.
+    """How often and when a trigger fired, a phase was reached or an arc was completed.
 
     `first_ticks` gives, in order of tick, the number of runs in which it first happened then.
     `times` counts every time, in every run.
@@ -176,7 +178,7 @@ class UnlearnedFact:
 class Coverage:
     """What the story did and never did, over the `runs` that reached their end.
 
-    Triggers and phases that the file names are listed even if they never came about.
+    Triggers, phases and arcs that the file names are listed even if they never came about.
     """
 
     runs: int = 0
@@ -184,13 +186,16 @@ class Coverage:
     phases: Sequence[Reach] = ()
     skipped_beats: Sequence[SkippedBeat] = ()
     unlearned_facts: Sequence[UnlearnedFact] = ()
+    arcs: Sequence[Reach] = ()
 
 
 @frozen
 class SeedResult:
-    """One run. `held` follows the scenario's expectations, and `fired` gives the first tick of each
-    trigger that did. `excluded` has the places in `held` of those whose `if` was false. A run that
-    erred has only its `seed`."""
+    """One run. One that erred has only its `seed`.
+
+    `held` follows the scenario's expectations, and `excluded` has the places in it of those whose
+    `if` was false. `fired` and `arcs` give the first tick of each trigger and arc that came about.
+    """
 
     seed: int
     digest: str | None = None
@@ -198,6 +203,8 @@ class SeedResult:
     held: Sequence[bool] = ()
     fired: Sequence[tuple[str, int]] = ()
     excluded: Sequence[int] = ()
+    casting: Sequence[tuple[str, str]] = ()
+    arcs: Sequence[tuple[str, int]] = ()
 
 
 @frozen
@@ -220,6 +227,7 @@ class ScenarioResult:
     coverage: Coverage = Coverage()
     failed_turns: FailedTurns | None = None
     seconds: float = field(default=0.0, eq=False, repr=False)
+    _replay: Callable[[int], str] = field(default=str, eq=False, repr=False)
 
     @property
     def runs(self) -> int:
@@ -236,9 +244,20 @@ class ScenarioResult:
         whole = self.runs == self.planned and not self.errors
         return whole and all(it.passed for it in self.expectations)
 
+    def replay(self, seed: int) -> str:
+        """The command that plays a seed again, or the call if no command can."""
+        return self._replay(seed)
+
+    def find(self, arc: str) -> dict[int, int]:
+        """The seeds in which an arc happens, each with the tick at which it is first complete."""
+        if arc not in (known := [it.name for it in self.coverage.arcs]):
+            raise no_such("arc", arc, known, "Declare it under `arcs`.")
+        return {run.seed: tick for run in self.seeds for name, tick in run.arcs if name == arc}
+
     def rows(self) -> list[dict[str, Any]]:
         """One for each run, as `BatchResults.rows` gives them."""
         errors = {it.seed: it.message for it in self.errors}
+        roles = {f"casting: {role}": None for run in self.seeds for role, _ in run.casting}
         columns = [f"held: {name}" for name in distinct(it.name for it in self.expectations)]
         return [
             {
@@ -253,6 +272,10 @@ class ScenarioResult:
                 **{columns[at]: None for at in run.excluded},
                 **{f"fired: {it.name}": None for it in self.coverage.triggers},
                 **{f"fired: {name}": tick for name, tick in run.fired},
+                **roles,
+                **{f"casting: {role}": value for role, value in run.casting},
+                **{f"arc: {it.name}": None for it in self.coverage.arcs},
+                **{f"arc: {name}": tick for name, tick in run.arcs},
             }
             for run in self.seeds
         ]
@@ -274,6 +297,7 @@ class BatchResults:
         """One for each run, ready for `pandas.DataFrame`.
 
         The keys are `scenario`, `source`, each swept key, `seed`, `digest`, `final_phase`, `error`,
-        `held: <expectation>`, and `fired: <trigger>` with the first tick at which it did.
+        `held: <expectation>`, `casting: <role>`, and `fired: <trigger>` and `arc: <arc>` with the
+        first tick of each.
         """
         return [row for scenario in self.scenarios for row in scenario.rows()]

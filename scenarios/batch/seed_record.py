@@ -2,10 +2,13 @@
 
 from attrs import frozen
 
+from ...actors.motives.arcs import ArcFinder
 from ...actors.rules import history
+from ...actors.state.deeds import Casting
 from ...actors.state.holding_records import HoldingSet
 from ...actors.state.log import STAGE, Skipped
 from ...actors.state.stage_records import FactRecord
+from ...actors.state.world_state import WorldState
 from ...runtime.saved_world import moment_of
 from ..expectations import ExpectationOutcome
 from ..run import RunResult
@@ -13,9 +16,9 @@ from ..run import RunResult
 
 @frozen
 class Played:
-    """`fired` and `phases` are names with their ticks, in order. `skipped` is the reason for each
-    beat, by its index, and `turn_error` that for the first of the `failed_turns`. `facts` gives,
-    by claim, the id of each that is not public."""
+    """`fired`, `phases` and `arcs` are names with their ticks, in order. `skipped` is the reason
+    for each beat, by its index, and `turn_error` that for the first of the `failed_turns`.
+    `facts` gives, by claim, the id of each that is not public."""
 
     seed: int
     digest: str
@@ -23,6 +26,8 @@ class Played:
     triggers: list[str]
     fired: list[tuple[str, int]]
     phases: list[tuple[str, int]]
+    casting: tuple[tuple[str, str], ...]
+    arcs: list[tuple[str, int]]
     skipped: dict[int, str]
     facts: dict[str, str | None]
     first_holders: dict[str, list[str]]
@@ -37,6 +42,14 @@ class Erred:
     seed: int
     message: str
     seconds: float = 0.0
+
+
+def _arcs(world: WorldState) -> list[tuple[str, int]]:
+    found: list[tuple[str, int]] = []
+    for arc in world.stage.definitions.arcs if world.stage.definitions else ():
+        (finder := ArcFinder(arc)).read(world)
+        found += sorted((arc.id, steps[-1].happening.tick) for steps in finder.found.values())
+    return found
 
 
 def observed(result: RunResult, seed: int) -> Played:
@@ -72,6 +85,8 @@ def observed(result: RunResult, seed: int) -> Played:
         triggers=list(world.clock.triggers),
         fired=history.firings(world),
         phases=history.phases_entered(world),
+        casting=(world.stage.kept.one(Casting) or Casting()).roles,
+        arcs=_arcs(world),
         skipped={int(note.name): note.reason for note in notes if note.origin == "beat"},
         facts=facts,
         first_holders={

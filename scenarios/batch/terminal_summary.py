@@ -62,6 +62,7 @@ def _coverage(sheet: Sheet, result: ScenarioResult) -> None:
     sections = {
         "Triggers, and when they first fired": _reaches("fired", coverage.triggers, result),
         "Phases, and when they were first reached": _reaches("reached", phases, result),
+        "Arcs, and when they were first complete": _reaches("happened", coverage.arcs, result),
         "Beats that were skipped": _some(skipped),
         "Facts that nobody ever learned": _some([_fact(it) for it in facts if not it.known_by]),
         "Facts that stayed with those who began with them": _some(
@@ -97,6 +98,12 @@ def _scenario(sheet: Sheet, result: ScenarioResult) -> None:
                 sheet.line(_UNDER, line)
         elif it.excluded or (it.bounds and it.runs):
             sheet.line(_UNDER, (result_text.verdict_of(it), "dim" if it.conclusive else "yellow"))
+    _faults(sheet, result)
+    if result.coverage.runs:
+        _coverage(sheet, result)
+
+
+def _faults(sheet: Sheet, result: ScenarioResult) -> None:
     if result.errors:
         sheet.line("  ", ("ERROR ", "bold red"), counted(len(result.errors), "run"), " erred")
         for line in result_text.error_lines(result.errors):
@@ -106,8 +113,6 @@ def _scenario(sheet: Sheet, result: ScenarioResult) -> None:
         sheet.line("  ", ("WARN  ", "bold yellow"), count)
         for line in lines:
             sheet.line(_UNDER, line)
-    if result.coverage.runs:
-        _coverage(sheet, result)
 
 
 def _sweep(sheet: Sheet, results: Sequence[ScenarioResult]) -> None:
@@ -145,6 +150,22 @@ def _total(sheet: Sheet, batch: BatchResults) -> None:
     runs = counted(sum(it.runs for it in batch.scenarios), "run")
     opening = f"Interrupted after {runs}. So far," if batch.interrupted else f"In {runs},"
     sheet.line((f"{opening} {listed(parts)}.", "bold green" if batch.passed else "bold red"))
+
+
+def show_found(batch: BatchResults, arc: str) -> None:
+    with Sheet() as sheet:
+        for result in (it for it in batch.scenarios if it.planned):
+            found, runs = result.find(arc), counted(result.coverage.runs, "run")
+            sheet.gap()
+            share = f"{arc} happens in {f'{len(found):,}' if found else 'none'} of {runs}."
+            sheet.line((result_text.title_of(result), "bold"), f" ({result.source}): {share}")
+            seeds = _column([f"seed {it}" for it in found])
+            ticks = _column([f"{result.timescale} {it}" for it in found.values()])
+            for seed, *cells in zip(found, seeds, ticks, strict=True):
+                sheet.line("  ", *cells, result.replay(seed))
+            _faults(sheet, result)
+        if batch.interrupted:
+            sheet.line(("Interrupted: these are the runs that had ended.", "bold red"))
 
 
 def show(batch: BatchResults) -> None:

@@ -76,6 +76,7 @@ class Totals:
             ]
         )
         self._triggers = _Reaches(it.id for it in scenario.triggers)
+        self._arcs = _Reaches(it.id for it in scenario.arcs)
         self._seeds: list[SeedResult] = []
         self._errors: list[tuple[int, str]] = []
         self._examples: dict[tuple[int, bool], tuple[int, ExpectationOutcome]] = {}
@@ -103,6 +104,8 @@ class Totals:
                 phase=_shared(run.phases[-1][0]),
                 held=held,
                 fired=fired,
+                casting=_shared(run.casting),
+                arcs=_shared(tuple(sorted(self._arcs.add(run.arcs).items()))),
                 excluded=tuple(at for at, it in enumerate(run.outcomes) if not it.applies),
             )
         )
@@ -185,6 +188,7 @@ class Totals:
             phases=self._phases.result(),
             skipped_beats=skipped,
             unlearned_facts=unlearned,
+            arcs=self._arcs.result(),
         )
 
     def result(self) -> ScenarioResult:
@@ -207,4 +211,5 @@ class Totals:
             coverage=self._coverage(len(ended)),
             failed_turns=self._turns(),
             seconds=self._seconds,
+            replay=launch.replay,
         )

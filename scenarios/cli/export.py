@@ -1,10 +1,8 @@
 """`evenfall export`."""
 
 import codecs
-import csv
-import re
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Literal
 
 import msgspec
 
@@ -14,36 +12,18 @@ from ...runtime.saved_world import SavedWorld, moment_of, unchanged
 from ..reports.scope import Scope, scope_of
 from ..reports.tables import TABLES, Table
 from ..shared.safe_write import check_target, replacing
+from ..shared.spreadsheet import ENCODING, Sink, write_csv
 from ..terminal.output import remark, results
 from .options import Who
 
 _Name = Literal["holdings", "events", "memories", "relationships", "grounds", "actions", "arcs"]
-_FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]")
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
 
-class _Sink(Protocol):
-    def write(self, text: str, /) -> object: ...
+def _write_csv(table: Table, scope: Scope, sink: Sink) -> None:
+    write_csv(table.columns, table.rows(scope), sink)
 
 
-def _cell(value: Any) -> Any:
-    """Text that a spreadsheet would take for a formula gets an apostrophe, which keeps it text."""
-    if isinstance(value, str):
-        if not value.isprintable():
-            value = _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", value)
-        return f"'{value}" if _FORMULA.match(value) else value
-    if value is None or isinstance(value, int | float):
-        return value
-    return _cell(msgspec.json.encode(value).decode()) if value else None
-
-
-def _write_csv(table: Table, scope: Scope, sink: _Sink) -> None:
-    writer = csv.writer(sink, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(table.columns)
-    writer.writerows(map(_cell, row) for row in table.rows(scope))
-
-
-def _write_jsonl(table: Table, scope: Scope, sink: _Sink) -> None:
+def _write_jsonl(table: Table, scope: Scope, sink: Sink) -> None:
     for row in table.rows(scope):
         line = msgspec.json.encode(dict(zip(table.columns, row, strict=True))).decode()
         sink.write(f"{line if line.isascii() else line.translate(LINE_BREAKS)}\n")
@@ -101,7 +81,6 @@ def export(
         for path in targets.values():
             check_target(path, db)
         for name, path in targets.items():
-            # Without the byte order mark, Excel reads a CSV in the machine's old code page.
-            with replacing(path, "utf-8-sig" if format == "csv" else "utf-8") as file:
+            with replacing(path, ENCODING if format == "csv" else "utf-8") as file:
                 write(TABLES[name], scope, file)
             remark(f"Wrote {path}.")

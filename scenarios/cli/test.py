@@ -3,16 +3,26 @@
 import itertools
 from pathlib import Path
 
-from ...actors.values.errors import InvalidError
+from ...actors.values.errors import InvalidError, no_such
 from ..batch.plan import Options, Plan, Unloaded, planned
 from ..batch.run_batch import played
 from ..batch.sweeps import read_sweeps
 from ..loading.key_paths import read_pairs
 from ..shared.safe_write import check_target, replacing
+from ..shared.spreadsheet import ENCODING, write_csv
 from ..terminal.output import print_json, remark, running_hooks
 from ..terminal.progress import progress
 from .dispatch import INTERRUPTED
 from .options import SetOption, expanded
+
+
+def _with_arc(plans: list[Plan | Unloaded], arc: str) -> list[Plan | Unloaded]:
+    """Those that have it, or did not load. A misspelt arc is refused before any seed is played."""
+    arcs = {it: [each.id for each in it.scenario.arcs] for it in plans if isinstance(it, Plan)}
+    known = dict.fromkeys(itertools.chain(*arcs.values()))
+    if arcs and arc not in known:
+        raise no_such("arc", arc, known, "Declare it under `arcs`.")
+    return [it for it in plans if isinstance(it, Unloaded) or arc in arcs[it]]
 
 
 def test(
@@ -26,6 +36,8 @@ def test(
     jobs: int | None = None,
     timeout: float | None = None,
     dask: str | None = None,
+    find: str | None = None,
+    csv: Path | None = None,
     junit: Path | None = None,
     report: Path | None = None,
     json: bool = False,
@@ -52,6 +64,10 @@ def test(
         Seconds after which a run is stopped, and counts as an error.
     dask
         The address of a Dask scheduler, whose workers play the seeds.
+    find
+        List the seeds in which this arc happens, in place of the verdicts.
+    csv
+        Write a row for each run to this file, with its casting, arcs and expectations.
     junit
         Write the results to this file as JUnit XML.
     report
@@ -60,12 +76,14 @@ def test(
         Print the results as JSON.
     """
     from ..batch.json_and_junit import as_json, as_junit
-    from ..batch.terminal_summary import show
+    from ..batch.terminal_summary import show, show_found
 
-    for target in filter(None, (junit, report)):
-        check_target(target)
-    if junit and report and junit.resolve() == report.resolve():
-        raise InvalidError("--junit and --report name the same file.")
+    flags: dict[Path, str] = {}
+    for flag, target in {"--junit": junit, "--report": report, "--csv": csv}.items():
+        if target:
+            check_target(target)
+            if (first := flags.setdefault(target.resolve(), flag)) != flag:
+                raise InvalidError(f"{first} and {flag} name the same file.")
     options = Options(
         seeds=seeds,
         seed=seed,
@@ -75,6 +93,8 @@ def test(
     )
     with running_hooks():
         plans = planned(expanded(path), options, remark)
+    if find is not None:
+        plans = _with_arc(plans, find)
     for fault in dict.fromkeys(str(it.error) for it in plans if isinstance(it, Unloaded)):
         remark(fault)
     runs, ended = sum(len(it.seeds) for it in plans if isinstance(it, Plan)), itertools.count(1)
@@ -86,15 +106,24 @@ def test(
         if junit:
             with replacing(junit) as file:
                 file.write(as_junit(batch))
+        if csv:
+            rows = batch.rows()
+            columns = dict.fromkeys(key for row in rows for key in row) or ["scenario", "seed"]
+            with replacing(csv, ENCODING) as file:
+                write_csv(columns, (map(row.get, columns) for row in rows), file)
         if report:
             from ..reports.batch_page import write_batch_report
 
             write_batch_report(batch, report)
     finally:
         if json:
-            print_json(as_json(batch))
+            print_json(as_json(batch, find))
+        elif find is not None:
+            show_found(batch, find)
         elif any(it.planned for it in batch.scenarios):
             show(batch)
     if batch.interrupted:
         return INTERRUPTED
-    return 2 if any(it.errors for it in batch.scenarios) else 0 if batch.passed else 1
+    if any(it.errors for it in batch.scenarios):
+        return 2
+    return 0 if batch.passed or find is not None else 1
