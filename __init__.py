@@ -126,6 +126,7 @@ if _typing.TYPE_CHECKING:
     from .runtime.world import Subscription as Subscription, World as World
     from .scenarios.batch.results import (
         BatchResults as BatchResults,
+        Contrast as Contrast,
         Coverage as Coverage,
         Example as Example,
         ExpectationResult as ExpectationResult,
@@ -196,8 +197,8 @@ else:
         "runtime.saved_world": ("SavedWorld read_world"),
         "runtime.world": ("Subscription World"),
         "scenarios.batch.results": (
-            "BatchResults Coverage Example ExpectationResult FailedTurns Reach ScenarioResult "
-            "SeedError SeedResult SkippedBeat UnlearnedFact"
+            "BatchResults Contrast Coverage Example ExpectationResult FailedTurns Reach "
+            "ScenarioResult SeedError SeedResult SkippedBeat UnlearnedFact"
         ),
         "scenarios.batch.run_batch": ("run_batch"),
         "scenarios.expectations": ("ExpectationOutcome"),

@@ -35,6 +35,7 @@ def as_json(batch: BatchResults, arc: str | None = None) -> dict[str, Any]:
                         "rate": it.rate,
                         "failing_seeds": it.failing_seeds,
                         "excluded": it.excluded,
+                        "contrasts": list(map(asdict, it.contrasts)),
                     }
                     for it in result.expectations
                 ],
@@ -63,7 +64,8 @@ def _suite(result: ScenarioResult, title: str) -> Element:
             lines = result_text.failure_lines(it, result.timescale)
             add_fault(element, "failure", "rate" if it.bounds else "expectation", lines)
         elif it.bounds or it.excluded:
-            SubElement(element, "system-out").text = verdict
+            lines = [verdict, *result_text.contrast_lines(it, result.timescale)]
+            SubElement(element, "system-out").text = "\n".join(lines)
     faults = result_text.error_lines(result.errors, most=50)
     if result.runs < result.planned:
         faults.append(f"Interrupted after {result.runs:,} of {result.planned:,} runs.")

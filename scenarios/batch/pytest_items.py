@@ -63,7 +63,11 @@ class StoryItem(pytest.Item):
             elif it.excluded and not (it.runs or lines):
                 pytest.skip(result_text.verdict_of(it))
             elif it.bounds or it.excluded:
-                self.add_report_section("call", "rate", result_text.verdict_of(it))
+                notes = (
+                    result_text.verdict_of(it),
+                    *result_text.contrast_lines(it, result.timescale),
+                )
+                self.add_report_section("call", "rate", "\n".join(map(visible, notes)))
         if lines:
             pytest.fail("\n".join(map(visible, lines)), pytrace=False)
 

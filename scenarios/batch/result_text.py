@@ -65,9 +65,24 @@ def verdict_of(it: ExpectationResult) -> str:
     return f"Held in {rate_of(it)}; wanted {wanted_rate(it)}.{doubt}{others}"
 
 
+def contrast_lines(it: ExpectationResult, timescale: str) -> list[str]:
+    """A rate allows some runs to go the other way, so those are not said to fail."""
+    lines = []
+    for each in it.contrasts:
+        verb, here, there = "Fails", each.failed, each.other_failed
+        if it.bounds:
+            verb, here, there = "Holds", each.runs - here, each.other_runs - there
+        by = "" if each.tick is None else f" by {timescale} {each.tick}"
+        lines.append(
+            f"{verb} in {here:,} of {counted(each.runs, 'run')} in which {each.text}{by}, "
+            f"and in {there:,} of {counted(each.other_runs, 'other')}."
+        )
+    return lines
+
+
 def failure_lines(it: ExpectationResult, timescale: str) -> list[str]:
     """Where an expectation is, how it failed, and how to see it again."""
-    lines = [placed(it.place, verdict_of(it))]
+    lines = [placed(it.place, verdict_of(it)), *contrast_lines(it, timescale)]
     if example := it.example:
         when = "" if example.tick is None else f", {timescale} {example.tick}"
         lines.append(

@@ -47,12 +47,30 @@ class Example:
 
 
 @frozen
+class Contrast:
+    """An expectation `failed` in so many of the `runs` in which `text` was so by `tick`, and in
+    `other_failed` of the `other_runs`.
+
+    `kind` is `casting`, which has no `tick`, or `lie`, `action`, `conclusion` or `arc`.
+    """
+
+    kind: str
+    text: str
+    tick: int | None
+    runs: int
+    failed: int
+    other_runs: int
+    other_failed: int
+
+
+@frozen
 class ExpectationResult:
     """One expectation, over the `runs` that reached their end, less the `excluded`, in which its
     `if` was false.
 
     `bounds` is the least and the greatest rate wanted, or None if it must hold for every seed.
     `failing_seeds` are those for which it did not hold. There is an `example` if it failed.
+    `contrasts` are what sets those seeds apart, if anything clearly does.
     """
 
     name: str
@@ -62,6 +80,7 @@ class ExpectationResult:
     failing_seeds: Sequence[int] = field(repr=False)
     example: Example | None = None
     excluded: int = 0
+    contrasts: Sequence[Contrast] = ()
 
     @property
     def held(self) -> int:

@@ -12,6 +12,7 @@ from ...actors.state.world_state import WorldState
 from ...runtime.saved_world import moment_of
 from ..expectations import ExpectationOutcome
 from ..run import RunResult
+from .milestones import Milestone, conclusions, milestones, tellings_and_actions
 
 
 @frozen
@@ -28,6 +29,7 @@ class Played:
     phases: list[tuple[str, int]]
     casting: tuple[tuple[str, str], ...]
     arcs: list[tuple[str, int]]
+    milestones: dict[Milestone, int]
     skipped: dict[int, str]
     facts: dict[str, str | None]
     first_holders: dict[str, list[str]]
@@ -78,6 +80,8 @@ def observed(result: RunResult, seed: int) -> Played:
 
     notes = [note for _, note in history.notes(world, Skipped)]
     turn_errors = [note.reason for note in notes if note.operation == "turn"]
+    casting, arcs = (world.stage.kept.one(Casting) or Casting()).roles, _arcs(world)
+    events, concluded = tellings_and_actions(world), list(conclusions(world))
     return Played(
         seed=seed,
         digest=result.status().digest,
@@ -85,8 +89,9 @@ def observed(result: RunResult, seed: int) -> Played:
         triggers=list(world.clock.triggers),
         fired=history.firings(world),
         phases=history.phases_entered(world),
-        casting=(world.stage.kept.one(Casting) or Casting()).roles,
-        arcs=_arcs(world),
+        casting=casting,
+        arcs=arcs,
+        milestones=milestones(world, casting, arcs, events, concluded),
         skipped={int(note.name): note.reason for note in notes if note.origin == "beat"},
         facts=facts,
         first_holders={

@@ -98,6 +98,8 @@ def _scenario(sheet: Sheet, result: ScenarioResult) -> None:
                 sheet.line(_UNDER, line)
         elif it.excluded or (it.bounds and it.runs):
             sheet.line(_UNDER, (result_text.verdict_of(it), "dim" if it.conclusive else "yellow"))
+            for line in result_text.contrast_lines(it, result.timescale):
+                sheet.line(_UNDER, (line, "dim"))
     _faults(sheet, result)
     if result.coverage.runs:
         _coverage(sheet, result)

@@ -8,10 +8,13 @@ from typing import Any, TypeVar
 from attrs import evolve
 
 from ...actors.operations.clock import SetPhaseRequest
+from ...actors.operations.table import Reads
 from ...actors.reasoning.patterns import VARIABLE
 from ..expectations import ExpectationOutcome, title_of
+from .contrasts import COMPARED, Comparison
 from .plan import Plan
 from .results import (
+    Contrast,
     Coverage,
     Example,
     ExpectationResult,
@@ -77,6 +80,7 @@ class Totals:
         )
         self._triggers = _Reaches(it.id for it in scenario.triggers)
         self._arcs = _Reaches(it.id for it in scenario.arcs)
+        self._comparison = Comparison()
         self._seeds: list[SeedResult] = []
         self._errors: list[tuple[int, str]] = []
         self._examples: dict[tuple[int, bool], tuple[int, ExpectationOutcome]] = {}
@@ -95,6 +99,7 @@ class Totals:
             self._errors.append((run.seed, _shared(run.message)))
             return
         self._phases.add(run.phases)
+        self._comparison.add(run.seed - self.launch.seeds[0], run.milestones)
         fired = _shared(tuple(sorted(self._triggers.add(run.fired, run.triggers).items())))
         held = _shared(tuple(it.held for it in run.outcomes))
         self._seeds.append(
@@ -135,6 +140,22 @@ class Totals:
             replay=self.launch.replay(seed),
         )
 
+    def _contrasts(self, index: int, counted: list[int], failing: list[int]) -> list[Contrast]:
+        """An arc or a role that the expectation itself reads would only say it again."""
+        scenario, first = self.launch.scenario, self.launch.seeds[0]
+        own: set[tuple[str, str]] = set()
+        for _, check in scenario.expect[index].within():
+            own.update(("casting", role) for role in check.casting or ())
+            if check.operation is Reads.arcs:
+                own.update(
+                    ("arc", it.id) for it in scenario.arcs if check.request.id in (None, it.id)
+                )
+        runs, failed = (
+            sum(1 << seed - first for seed in seeds if seed - first < COMPARED)
+            for seeds in (counted, failing)
+        )
+        return self._comparison.contrasts(runs, failed, lambda it: (it.kind, it.name) not in own)
+
     def _expectation(self, index: int, ended: Sequence[SeedResult]) -> ExpectationResult:
         scenario = self.launch.scenario
         expectation, place = scenario.expect[index], scenario.origin.place("expect", index)
@@ -148,6 +169,7 @@ class Totals:
             runs=len(counted),
             excluded=len(ended) - len(counted),
             failing_seeds=failing,
+            contrasts=self._contrasts(index, [it.seed for it in counted], failing),
         )
         if result.passed or result.rate is None:
             return result

@@ -20,6 +20,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "settings_of": result_text.settings_of,
     "wanted_rate": result_text.wanted_rate,
     "failure_lines": result_text.failure_lines,
+    "contrast_lines": result_text.contrast_lines,
     "error_lines": result_text.error_lines,
     "failed_turn_lines": result_text.failed_turn_lines,
     "when_reached": result_text.when_reached,

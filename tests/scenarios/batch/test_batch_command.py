@@ -40,7 +40,7 @@ def test_json_has_an_entry_for_each_setting(shell, tmp_path):
 
     def entry(chance):
         runs = [evenfall.run(story, seed=seed, settings={key: chance}) for seed in (5, 6)]
-        failing, unsplit = [] if chance else [5, 6], {"excluded": 0}
+        failing, unsplit = [] if chance else [5, 6], {"excluded": 0, "contrasts": []}
         return {
             "name": "Rumour",
             "settings": {key: chance},
