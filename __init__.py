@@ -136,6 +136,7 @@ if _typing.TYPE_CHECKING:
         SeedError as SeedError,
         SeedResult as SeedResult,
         SkippedBeat as SkippedBeat,
+        Unfired as Unfired,
         UnlearnedFact as UnlearnedFact,
     )
     from .scenarios.batch.run_batch import run_batch as run_batch
@@ -198,7 +199,7 @@ else:
         "runtime.world": ("Subscription World"),
         "scenarios.batch.results": (
             "BatchResults Contrast Coverage Example ExpectationResult FailedTurns Reach "
-            "ScenarioResult SeedError SeedResult SkippedBeat UnlearnedFact"
+            "ScenarioResult SeedError SeedResult SkippedBeat Unfired UnlearnedFact"
         ),
         "scenarios.batch.run_batch": ("run_batch"),
         "scenarios.expectations": ("ExpectationOutcome"),

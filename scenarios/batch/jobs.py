@@ -28,6 +28,8 @@ class Job:
     hooks_file: str | None
     timeout_s: float | None
     files: Mapping[str, bytes] = Factory(dict)
+    searched: range = range(0)
+    """The seeds in which to look for what stops a rule, a goal or an action."""
     key: str = Factory(lambda: uuid.uuid4().hex)
 
 

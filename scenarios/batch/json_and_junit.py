@@ -28,6 +28,7 @@ def as_json(batch: BatchResults, arc: str | None = None) -> dict[str, Any]:
                 "digests": result.digests,
                 "errors": [{"seed": it.seed, "message": it.message} for it in result.errors],
                 "failed_turns": result.failed_turns and asdict(result.failed_turns),
+                "unfired": list(map(asdict, result.coverage.unfired)),
                 "expectations": [
                     {
                         "name": it.name,

@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from functools import partial
 from typing import Any
 
-from attrs import Factory, frozen
+from attrs import Factory, evolve, frozen
 
 from ...actors.definition.scenario import Scenario
 from ...actors.state.hooks import Hooks
@@ -17,6 +17,7 @@ from ...actors.values.fields import Positive, Several, Whole
 from ..loading.discover import scenarios_at
 from ..loading.load import ScenarioLike, ScenarioSource, load_scenario, scenario_file
 from .jobs import Job, pickled, pickled_hooks
+from .stoppers import SEARCHED
 from .sweeps import as_data, grid, replay_call, replay_command
 
 _LONGEST_S = 1e6
@@ -114,6 +115,7 @@ def planned(
             replay = partial(replay_call, source, settings=settings, has_hooks=bool(hooks))
         seeds = range(start, start + (count or scenario.seeds))
         convert_field("the last seed", seeds[-1], Whole)
+        job = evolve(job, searched=seeds[:SEARCHED])
         return Plan(
             source=source, settings=shown, scenario=scenario, seeds=seeds, job=job, replay=replay
         )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...actors.values.errors import placed
 from ..shared.words import counted
-from .results import ExpectationResult, FailedTurns, Reach, ScenarioResult, SeedError
+from .results import ExpectationResult, FailedTurns, Reach, ScenarioResult, SeedError, Unfired
 from .sweeps import as_typed
 
 ENDS = "every run reaches its end"
@@ -116,6 +116,11 @@ def failed_turn_lines(it: FailedTurns) -> list[str]:
     count = f"{counted(it.count, 'turn')} failed in {counted(it.runs, 'run')}"
     first = SeedError(seed=it.seed, message=it.message, replay=it.replay)
     return [f"{count}, under on_turn_error: skip.", *error_lines([first])]
+
+
+def unfired_line(it: Unfired) -> str:
+    nearest = f" ({it.character}, seed {it.seed})" if it.character else ""
+    return placed(it.place, f"{it.kind} {it.id}: {it.reason}{nearest}")
 
 
 def when_reached(it: Reach, timescale: str) -> str:

@@ -194,6 +194,22 @@ class UnlearnedFact:
 
 
 @frozen
+class Unfired:
+    """A `rule`, `goal` or `action` that fired in no run, and the `reason` in words.
+
+    `character` came nearest, under `seed`. `clause` is None if it was no clause that stopped it.
+    """
+
+    kind: str
+    id: str
+    place: str
+    reason: str
+    clause: str | None = None
+    character: str | None = None
+    seed: int | None = None
+
+
+@frozen
 class Coverage:
     """What the story did and never did, over the `runs` that reached their end.
 
@@ -206,6 +222,7 @@ class Coverage:
     skipped_beats: Sequence[SkippedBeat] = ()
     unlearned_facts: Sequence[UnlearnedFact] = ()
     arcs: Sequence[Reach] = ()
+    unfired: Sequence[Unfired] = ()
 
 
 @frozen

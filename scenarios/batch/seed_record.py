@@ -13,6 +13,7 @@ from ...runtime.saved_world import moment_of
 from ..expectations import ExpectationOutcome
 from ..run import RunResult
 from .milestones import Milestone, conclusions, milestones, tellings_and_actions
+from .stoppers import Named, Stopper, fired_in, stoppers_in
 
 
 @frozen
@@ -30,6 +31,8 @@ class Played:
     casting: tuple[tuple[str, str], ...]
     arcs: list[tuple[str, int]]
     milestones: dict[Milestone, int]
+    used: set[Named]
+    stoppers: dict[Named, Stopper]
     skipped: dict[int, str]
     facts: dict[str, str | None]
     first_holders: dict[str, list[str]]
@@ -54,7 +57,8 @@ def _arcs(world: WorldState) -> list[tuple[str, int]]:
     return found
 
 
-def observed(result: RunResult, seed: int) -> Played:
+def observed(result: RunResult, seed: int, known: set[Named], is_searched: bool) -> Played:
+    """What is `known` to have fired in another run of the batch needs no more looking into."""
     world = moment_of(result)
     canon = [fact for _, fact in history.changes(world, STAGE, FactRecord)]
     learned = {fact.claim.text for fact in canon if fact.visibility == "public"}
@@ -82,6 +86,7 @@ def observed(result: RunResult, seed: int) -> Played:
     turn_errors = [note.reason for note in notes if note.operation == "turn"]
     casting, arcs = (world.stage.kept.one(Casting) or Casting()).roles, _arcs(world)
     events, concluded = tellings_and_actions(world), list(conclusions(world))
+    used = fired_in(world, events, concluded, known) | known
     return Played(
         seed=seed,
         digest=result.status().digest,
@@ -92,6 +97,8 @@ def observed(result: RunResult, seed: int) -> Played:
         casting=casting,
         arcs=arcs,
         milestones=milestones(world, casting, arcs, events, concluded),
+        used=used,
+        stoppers=stoppers_in(world, used) if is_searched else {},
         skipped={int(note.name): note.reason for note in notes if note.origin == "beat"},
         facts=facts,
         first_holders={

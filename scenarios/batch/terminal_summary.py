@@ -59,10 +59,13 @@ def _coverage(sheet: Sheet, result: ScenarioResult) -> None:
         for it in coverage.skipped_beats
     ]
     phases = coverage.phases if len(coverage.phases) > 1 else ()
-    sections = {
+    sections: dict[str, list[list[Piece]]] = {
         "Triggers, and when they first fired": _reaches("fired", coverage.triggers, result),
         "Phases, and when they were first reached": _reaches("reached", phases, result),
         "Arcs, and when they were first complete": _reaches("happened", coverage.arcs, result),
+        "Rules, goals and actions that never fired": [
+            [result_text.unfired_line(it)] for it in coverage.unfired
+        ],
         "Beats that were skipped": _some(skipped),
         "Facts that nobody ever learned": _some([_fact(it) for it in facts if not it.known_by]),
         "Facts that stayed with those who began with them": _some(

@@ -1,7 +1,7 @@
 """Adding up runs as they finish. The sum is the same in whatever order they come."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -24,9 +24,11 @@ from .results import (
     SeedError,
     SeedResult,
     SkippedBeat,
+    Unfired,
     UnlearnedFact,
 )
 from .seed_record import Erred, Played
+from .stoppers import Named, Stopper
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -81,6 +83,8 @@ class Totals:
         self._triggers = _Reaches(it.id for it in scenario.triggers)
         self._arcs = _Reaches(it.id for it in scenario.arcs)
         self._comparison = Comparison()
+        self._used: set[Named] = set()
+        self._stoppers: dict[Named, dict[int, Stopper]] = defaultdict(dict)
         self._seeds: list[SeedResult] = []
         self._errors: list[tuple[int, str]] = []
         self._examples: dict[tuple[int, bool], tuple[int, ExpectationOutcome]] = {}
@@ -125,6 +129,9 @@ class Totals:
         for claim, holders in run.first_holders.items():
             self._first_holders[claim].update(holders)
         self._learned |= run.learned
+        self._used |= run.used
+        for key, stopper in run.stoppers.items():
+            self._stoppers[key][run.seed] = stopper
         if run.failed_turns:
             self._failed_turns.append((run.seed, run.failed_turns, _shared(run.turn_error)))
 
@@ -184,6 +191,21 @@ class Totals:
         )
         return evolve(result, example=example)
 
+    def _unfired(self) -> Iterator[Unfired]:
+        scenario = self.launch.scenario
+        for kind in ("rule", "goal", "action"):
+            for index, it in enumerate(getattr(scenario, f"{kind}s")):
+                if (kind, it.id) in self._used:
+                    continue
+                place = scenario.origin.place(f"{kind}s", index)
+                bare = Unfired(
+                    kind=kind, id=it.id, place=place, reason="nobody was seen to have it"
+                )
+                if found := sorted(self._stoppers[kind, it.id].items()):
+                    seed, (_, who, clause, reason) = max(found, key=lambda each: each[1].progress)
+                    bare = evolve(bare, reason=reason, clause=clause, character=who, seed=seed)
+                yield bare
+
     def _coverage(self, runs: int) -> Coverage:
         scenario, skipped = self.launch.scenario, []
         for index, count in sorted(self._skips.items()):
@@ -211,6 +233,7 @@ class Totals:
             skipped_beats=skipped,
             unlearned_facts=unlearned,
             arcs=self._arcs.result(),
+            unfired=list(self._unfired()) if runs else [],
         )
 
     def result(self) -> ScenarioResult:

@@ -31,6 +31,7 @@ from ..loading.load import load_scenario
 from ..run import play
 from .jobs import Job
 from .seed_record import Erred, Played, observed
+from .stoppers import Named
 
 LAST_WORDS = "traceback.txt"
 
@@ -50,6 +51,7 @@ class _Player:
         self._job, self._last_words = job, last_words
         self._shipped = folder.resolve() / job.key
         self._scenario: Scenario | None = None
+        self._fired: set[Named] = set()
         for name, content in job.files.items():
             (self._shipped / name).parent.mkdir(parents=True, exist_ok=True)
             (self._shipped / name).write_bytes(content)
@@ -73,7 +75,9 @@ class _Player:
             faulthandler.dump_traceback_later(self._job.timeout_s, exit=True, file=self._last_words)
         try:
             with play(evolve(self._scenario, seed=seed, code=hooks)) as result:
-                return observed(result, seed)
+                played = observed(result, seed, self._fired, seed in self._job.searched)
+            self._fired |= played.used
+            return played
         finally:
             faulthandler.cancel_dump_traceback_later()
 

@@ -48,6 +48,7 @@ def test_json_has_an_entry_for_each_setting(shell, tmp_path):
             "digests": [run.status().digest for run in runs],
             "errors": [],
             "failed_turns": None,
+            "unfired": [],
             "expectations": [
                 {"name": "Ada knows", "passed": True, "rate": 1, "failing_seeds": []} | unsplit,
                 {
