@@ -28,7 +28,6 @@ from .runs import Phrases
 from .scope import Scope
 
 _VITAL, _USUAL, _MINOR = range(3)
-_CLOSE: Place = (2**62, 0, 0, 0)
 _PAYLOAD_KEYS = 20
 
 
@@ -40,6 +39,12 @@ class _NewsLine(NamedTuple):
     rank: int
     kind: str
     words: Callable[[], dict[str, Any]]
+
+
+def _after(note: Fired | Skipped) -> Place:
+    """It follows all that its step did. In format 1 it has no step, and closes its tick."""
+    moment, step = note.place or (2**62, 0)
+    return moment, step, 2, 0
 
 
 class NewsData:
@@ -115,16 +120,16 @@ class NewsData:
         return [shown[0], self._rows[claim]] if shown and claim in self._rows else None
 
     def _of_the_notes(self) -> Iterator[_NewsLine]:
-        """Notes have no step. A breach goes with its telling, and the rest close their tick."""
+        """A breach goes with its telling."""
         for tick, note in history.notes(self._scope.world, Record):
             if isinstance(note, Breached):
                 self._breaches.setdefault((tick, note.speaker, note.hearer), []).append(note)
             elif isinstance(note, Fired) and note.phase is None:
                 words = partial(self._details, f"{note.trigger} fired.")
-                yield _NewsLine(tick, _CLOSE, _USUAL, "trigger", words)
+                yield _NewsLine(tick, _after(note), _USUAL, "trigger", words)
             elif isinstance(note, Skipped) and note.origin != "turn":
                 words = partial(self._details, f"A {note.origin}’s {note.operation}: {note.reason}")
-                yield _NewsLine(tick, _CLOSE, _USUAL, "skipped", words)
+                yield _NewsLine(tick, _after(note), _USUAL, "skipped", words)
 
     def _of_a_telling(self, place: Place, event: EventRecord) -> Iterator[_NewsLine]:
         told, speaker, hearers = event.told, event.source, event.participants

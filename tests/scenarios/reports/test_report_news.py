@@ -53,6 +53,14 @@ def test_a_tick_is_told_in_the_order_in_which_it_went():
     ]
 
 
+def test_a_trigger_comes_before_what_it_does_and_a_skipped_beat_keeps_its_place():
+    ignorant = {"tell": {"speaker": "dee", "to": "ben", "claim": "stash"}}
+    story = on_night_one(ignorant, LIE)
+    condition = {"type": "holds", "holder": "cy", "claim": KEY_IN_BOX}
+    story["triggers"] = [{"id": "taken-in", "condition": condition, "then": [remember("guilt")]}]
+    assert [kind for kind, _ in lines(data_of(story))] == ["skipped", "lie", "trigger", "memory"]
+
+
 def test_a_lie_is_marked_when_it_is_told_again_and_when_it_is_passed_on():
     gossip = {"tell": {"speaker": "cy", "to": "ben", "claim": KEY_IN_BOX}}
     data = data_of(on_night_one(LIE, LIE, gossip))
