@@ -36,7 +36,7 @@ def application(world: World, token: str, origins: Sequence[str], stop: trio.Eve
 
     async def call(request: Request) -> Response:
         try:
-            method = method_named(request.path_params["operation"], METHODS)
+            method = method_named(request.path_params["operation"], METHODS, engine_of(world))
         except InvalidError as error:
             raise NotFoundError(str(error)) from None
         body = await _body(request)

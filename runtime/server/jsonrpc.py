@@ -155,7 +155,7 @@ class Conversation:
             reply(sent if wants_reply else None)
 
         try:
-            method = method_named(given["method"], self._methods)
+            method = method_named(given["method"], self._methods, self._engine)
         except EvenfallError as error:
             answer(None, error, NO_METHOD)
             return

@@ -116,8 +116,7 @@ def _pause_clock(engine: Engine, _: PauseClockRequest, answer: Answer) -> None:
 
 
 def _fork(engine: Engine, request: ForkRequest, answer: Answer) -> None:
-    if engine.forks is None:
-        raise InvalidError("this service writes no forks. Start it with --forks FOLDER.")
+    assert engine.forks
     if not _PLAIN_NAME.fullmatch(name := request.db) or len(name.encode()) > 200:
         raise InvalidError(
             f"db must be a plain file name, such as slot-1.db, and {quoted(name)} is not one."
@@ -133,11 +132,15 @@ METHODS: Mapping[str, Method] = {
 }
 
 
-def method_named(name: str, methods: Mapping[str, Method]) -> Method:
+def method_named(name: str, methods: Mapping[str, Method], engine: Engine) -> Method:
+    """A service without `--forks` has no method that writes a file."""
     try:
-        return methods.get(name) or chosen(name, methods, "operation")
+        method = methods.get(name) or chosen(name, methods, "operation")
     except ProblemsError as found:
         raise found.error() from None
+    if method.request is ForkRequest and engine.forks is None:
+        raise InvalidError("this service writes no forks. Start it with --forks FOLDER.")
+    return method
 
 
 def too_long() -> TooLargeError:

@@ -80,6 +80,8 @@ def show(notice: evenfall.Notice) -> str:
             return notice.reason
         case "lagged":
             return "." * notice.dropped
+        case "progress":
+            return notice.operation
         case "tick" | "rewind":
             return notice.bookmark
         case _:

@@ -27,7 +27,7 @@ KILN = {
 def textbook(texts, query):
     terms = {name: terms_of(text) for name, text in texts.items()}
     scores = {}
-    for (term,) in query_terms(query):
+    for term in query_terms(query):
         having = [name for name in terms if term in terms[name]]
         rarity = math.log(1 + (len(terms) - len(having) + 0.5) / (len(having) + 0.5))
         for name in having:

@@ -30,6 +30,8 @@ async def one_of_each_kind(db):
             seen += subscription.poll()
             await world.advance(3)
             await world.rewind(0)
+            seen += subscription.poll()
+            await world.compact()
     return {it.kind: it for it in seen + subscription.poll()}
 
 

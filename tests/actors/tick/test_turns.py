@@ -50,7 +50,7 @@ async def test_me_has_exactly_these_names():
         *("relationships", "character"),
         *("goals", "options", "question", "act", "carry", "examine", "say", "claim_schema"),
         *("tell", "move", "emit", "relate", "feel", "adjust", "forget", "capture", "infer"),
-        *("memory_commit", "memory_evolve", "memory_forget"),
+        *("memory_commit", "memory_evolve", "memory_forget", "consolidate"),
     }
 
 

@@ -157,6 +157,13 @@ CALLS = [
     ("erase", {"text": "well", "events": ["fire"], "dry_run": True}),
     ("erase", {"character": "dot-1"}),
     ("rewind", {"to": 1}),
+    ("save", {"name": "slot 1"}),
+    ("fork", {"db": "copy.db", "at": 1, "history": False}),
+    ("new_game", {"seed": 4}),
+    ("saves", {}),
+    ("load", {"name": "slot 1"}),
+    ("delete_save", {"name": "slot 1"}),
+    ("compact", {"keep": [], "ticks": 1}),
     ("run_clock", {"rate": 1e-6}),
     ("pause_clock", {}),
 ]

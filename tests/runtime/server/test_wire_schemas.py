@@ -16,6 +16,7 @@ from evenfall.actors.values.convert import convert
 from evenfall.runtime.server.json_schema import scenario_schema
 from evenfall.runtime.server.openapi import openapi
 from evenfall.runtime.server.wire import METHODS
+from evenfall.runtime.world import engine_of
 from evenfall.scenarios.loading.yaml_document import read_document
 
 API, SCHEMA = openapi(), scenario_schema()
@@ -157,9 +158,10 @@ def test_the_description_and_the_converter_agree_on_each_request(method, params)
             described.validate(variant)
 
 
-async def test_real_results_notices_and_errors_fit_the_description():
+async def test_real_results_notices_and_errors_fit_the_description(tmp_path):
     assert {name for name, _ in CALLS} == set(METHODS) >= set(OPERATIONS)
     async with hosted(CALLED) as host:
+        engine_of(host.world).forks = tmp_path
         assert (await host.http.get("/v1/openapi.json")).json() == API
         listener = await host.socket()
         await listener.call("subscribe")

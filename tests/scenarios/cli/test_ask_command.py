@@ -36,6 +36,8 @@ QUESTIONS = {
     "options": ("character=budge", "budge has no option now."),
     "claim_schema": ("character=budge", "carried-by"),
     "arcs": ("", "None."),
+    "saves": ("", "None."),
+    "embedding": ("", "pending 0"),
     "prompt": ("character=budge at=0", "Mrs Budge"),
 }
 

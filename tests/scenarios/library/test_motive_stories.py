@@ -50,7 +50,8 @@ def test_only_a_brave_emilia_speaks_in_time():
 
 @pytest.mark.parametrize("culprit", ["edgar", "jem", "vera"])
 def test_each_thief_is_usually_caught(culprit):
-    assert 0.5 <= rate("chalice", "solved", {"casting.culprit": culprit}) <= 0.9
+    """Twenty seeds are too few to tell 83 per cent from 90."""
+    assert 0.5 <= rate("chalice", "solved", {"casting.culprit": culprit}) <= (0.9 if LONG else 0.95)
 
 
 def test_a_dull_constable_seldom_catches_the_thief():
