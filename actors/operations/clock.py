@@ -63,6 +63,6 @@ class AdvanceResult(Status):
 
 @frozen
 class RewindRequest(Write):
-    """Make a tick or a bookmark the present. Nothing is erased."""
+    """Make a tick or a bookmark the present. What came after stays in the file."""
 
     to: Annotated[When, "A tick, or a bookmark."]

@@ -8,6 +8,7 @@ from unittest.mock import patch
 
 import clingo
 import trio
+from aims import at_most
 from bench import scratch
 
 import evenfall
@@ -152,8 +153,21 @@ def measure():
             us["plain"],
             us["clingo"],
             "µs",
+            at_most(0.1),
         ),
-        ("The same among 10,000 holdings / among 1,000", us["holdings"], us["plain"], "µs"),
-        ("The same among 500 rules / among 50", us["rules"], us["plain"], "µs"),
-        ("1,000 turns of gossip with 20 rules and `evidence` / with neither", both, neither, "ms"),
+        (
+            "The same among 10,000 holdings / among 1,000",
+            us["holdings"],
+            us["plain"],
+            "µs",
+            at_most(1.5),
+        ),
+        ("The same among 500 rules / among 50", us["rules"], us["plain"], "µs", at_most(1.5)),
+        (
+            "1,000 turns of gossip with 20 rules and `evidence` / with neither",
+            both,
+            neither,
+            "ms",
+            at_most(2.5),
+        ),
     ]
