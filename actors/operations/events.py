@@ -3,7 +3,7 @@
 from itertools import islice
 from typing import Annotated, Any
 
-from attrs import frozen
+from attrs import field, frozen
 
 from ..rules.emotion import Appraisal
 from ..state.draft import Draft
@@ -77,7 +77,7 @@ class Event:
     world: str | None
     metadata: dict[str, Any]
     idempotency_key: str | None
-    lie: bool | None = None
+    lie: bool | None = field(default=None, eq=False)
 
 
 def payload_of(event: EventRecord) -> dict[str, Any]:

@@ -27,6 +27,7 @@ from ..state.log import (
     Gap,
     Log,
     Resumed,
+    Row,
 )
 from ..state.mentions import FADING, GAP, PACKED, mention_of
 from ..state.mind import BLANK, Mind
@@ -74,6 +75,11 @@ class TickState(NamedTuple):
 def changes(world: WorldState, actor: str, kind: type[T]) -> Iterator[tuple[int, T]]:
     """An actor's changes of one kind, with their ticks, oldest first."""
     return _of_kind(world.log, actor, kind)
+
+
+def rows(world: WorldState, actor: str) -> Iterator[Row]:
+    """An actor's changes moment by moment, with any `Gap` or `Resumed` that compaction left."""
+    return world.log.changes(actor)
 
 
 def stepped(world: WorldState, actor: str) -> Iterator[tuple[When, Any]]:

@@ -37,7 +37,7 @@ def conclusions(world: WorldState) -> Iterator[Conclusion]:
     """Each time that a rule gave grounds for a claim, whether or not it came to be held."""
     has_rules = world.stage.definitions and world.stage.definitions.rules
     for character in world.stage.cast() if has_rules else ():
-        for _, tick, made in world.log.changes(character.id):
+        for _, tick, made in history.rows(world, character.id):
             for it in made:
                 if type(it) is HoldingSet and (rule := it.record.source.rule):
                     yield Conclusion(tick, character.id, rule, it.claim, is_held=True)

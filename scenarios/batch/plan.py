@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stdout
-from functools import partial
 from typing import Any
 
 from attrs import Factory, evolve, frozen
@@ -18,7 +17,7 @@ from ..loading.discover import scenarios_at
 from ..loading.load import ScenarioLike, ScenarioSource, load_scenario, scenario_file
 from .jobs import Job, pickled, pickled_hooks
 from .stoppers import SEARCHED
-from .sweeps import as_data, grid, replay_call, replay_command
+from .sweeps import as_data, grid, replay_of
 
 _LONGEST_S = 1e6
 """Any time-out up to this fits the watchdog's clock on every platform."""
@@ -45,7 +44,11 @@ class Plan:
     scenario: Scenario
     seeds: range
     job: Job
-    replay: Callable[[int], str]
+    every_setting: Mapping[str, Any]
+    has_hooks: bool
+
+    def replay(self, seed: int) -> str:
+        return replay_of(self.source, seed, self.every_setting, self.has_hooks)
 
 
 @frozen
@@ -110,14 +113,17 @@ def planned(
         except EvenfallError as error:
             return Unloaded(source, shown, error)
         start = scenario.seed if first is None else first
-        replay = partial(replay_command, source, settings=settings)
-        if hooks or not source:
-            replay = partial(replay_call, source, settings=settings, has_hooks=bool(hooks))
         seeds = range(start, start + (count or scenario.seeds))
         convert_field("the last seed", seeds[-1], Whole)
         job = evolve(job, searched=seeds[:SEARCHED])
         return Plan(
-            source=source, settings=shown, scenario=scenario, seeds=seeds, job=job, replay=replay
+            source=source,
+            settings=shown,
+            scenario=scenario,
+            seeds=seeds,
+            job=job,
+            every_setting=settings,
+            has_hooks=bool(hooks),
         )
 
     return [launch(it, swept) for it in _scenarios(given, remark) for swept in combinations]

@@ -2,12 +2,13 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from attrs import field, frozen
 
 from ...actors.values.errors import no_such
+from .sweeps import replay_of
 
 _Z_95 = 1.959963984540054
 
@@ -263,7 +264,8 @@ class ScenarioResult:
     coverage: Coverage = Coverage()
     failed_turns: FailedTurns | None = None
     seconds: float = field(default=0.0, eq=False, repr=False)
-    _replay: Callable[[int], str] = field(default=str, eq=False, repr=False)
+    _every_setting: Mapping[str, Any] = field(factory=dict, eq=False, repr=False)
+    _has_hooks: bool = field(default=False, eq=False, repr=False)
 
     @property
     def runs(self) -> int:
@@ -282,7 +284,7 @@ class ScenarioResult:
 
     def replay(self, seed: int) -> str:
         """The command that plays a seed again, or the call if no command can."""
-        return self._replay(seed)
+        return replay_of(self.source, seed, self._every_setting, self._has_hooks)
 
     def find(self, arc: str) -> dict[int, int]:
         """The seeds in which an arc happens, each with the tick at which it is first complete."""

@@ -91,3 +91,9 @@ def replay_call(source: str, seed: int, settings: Mapping[str, Any], has_hooks: 
     arguments = [repr(source) if source else "scenario", f"seed={seed}"]
     arguments += ["hooks=hooks"] * has_hooks + [f"settings={dict(settings)!r}"] * bool(settings)
     return f"evenfall.run({', '.join(arguments)})"
+
+
+def replay_of(source: str, seed: int, settings: Mapping[str, Any], has_hooks: bool) -> str:
+    if has_hooks or not source:
+        return replay_call(source, seed, settings, has_hooks)
+    return replay_command(source, seed, settings)

@@ -29,6 +29,7 @@ from .results import (
 )
 from .seed_record import Erred, Played
 from .stoppers import Named, Stopper
+from .sweeps import as_data
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -256,5 +257,6 @@ class Totals:
             coverage=self._coverage(len(ended)),
             failed_turns=self._turns(),
             seconds=self._seconds,
-            replay=launch.replay,
+            every_setting={key: as_data(it) for key, it in launch.every_setting.items()},
+            has_hooks=launch.has_hooks,
         )

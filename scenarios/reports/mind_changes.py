@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...actors.rules import history
 from ...actors.rules.emotion import felt_by
 from ...actors.state.holding_records import HoldingEnded, HoldingSet, TellingDismissed
 from ...actors.state.log import EVENT_BITS, EventRecord, Gap, Resumed
@@ -34,7 +35,7 @@ def place_of(key: int, event: EventRecord) -> Place:
 def placed_changes(world: WorldState, character: Entity) -> Iterator[PlacedChange]:
     """Those of holdings, memories and mood. What a snapshot restates is no change."""
     editor = MindEditor(BLANK)
-    for number, tick, made in world.log.changes(character.id):
+    for number, tick, made in history.rows(world, character.id):
         if made and isinstance(made[0], Gap):
             continue
         step, is_snapshot = 0, bool(made) and isinstance(made[0], Resumed)
