@@ -23,7 +23,7 @@ from ...actors.state.mind_records import (
     Retired,
 )
 from ...actors.state.mood import Mood
-from ...actors.state.stage_records import Crowded, Curves, Settings, Tally
+from ...actors.state.stage_records import Crowded, Curves, Presentation, Settings, Tally
 from ...actors.state.stamp import Stamp
 from ...actors.state.world_state import WorldState
 from ...actors.values.record import Record
@@ -48,7 +48,7 @@ class BeliefDifference:
 
 
 _TOLERANCE = 1e-9
-_BOOKKEEPING = Settings | Tally | Stamp | Curves | Crowded | Fading | Retired | Drawn
+_BOOKKEEPING = Settings | Presentation | Tally | Stamp | Curves | Crowded | Fading | Retired | Drawn
 """How a story was saved. With settings, two seeds would always part at tick 0."""
 _REASONS = Definitions | GroundsRecord | LastWord | Acted | Clue
 """Two stories part where other rules, grounds or motives first lead to other holdings or deeds."""
