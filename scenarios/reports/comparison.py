@@ -50,7 +50,7 @@ class BeliefDifference:
 _TOLERANCE = 1e-9
 _BOOKKEEPING = Settings | Presentation | Tally | Stamp | Curves | Crowded | Fading | Retired | Drawn
 """How a story was saved. With settings, two seeds would always part at tick 0."""
-_REASONS = Definitions | GroundsRecord | LastWord | Acted | Clue
+_REASONS = Definitions | GroundsRecord | LastWord | Acted | Clue | Placed
 """Two stories part where other rules, grounds or motives first lead to other holdings or deeds."""
 _DRIFT = HoldingsFaded | MemoriesFaded | Mood | HookState | HookStateEdited
 """One file may spell these out where another works them out, so their effects are compared."""
