@@ -34,7 +34,7 @@ class Happening(NamedTuple):
 
     @property
     def is_lie(self) -> bool:
-        return bool(self.event and self.event.told and self.event.told.basis is None)
+        return bool(self.event and self.event.told and self.event.told.is_lie)
 
 
 def happenings(

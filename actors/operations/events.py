@@ -119,7 +119,7 @@ def event_of(event: EventRecord, character: str | None = None) -> Event:
         world=how.world if how else None,
         metadata=unpacked(how.metadata if how else None),
         idempotency_key=how.idempotency_key if how else None,
-        lie=None if character else bool(event.told and event.told.basis is None),
+        lie=None if character else bool(event.told and event.told.is_lie),
     )
 
 

@@ -121,7 +121,7 @@ class Words:
 
     def _was_a_lie(self, source: Source) -> bool:
         event = self.world.log.event(source.event or "")
-        return bool(event and event.told and event.told.basis is None)
+        return bool(event and event.told and event.told.is_lie)
 
     def story(self, turns: Sequence[HoldingChangeAt]) -> Iterator[str]:
         # A stretch of fading and echoes is one sentence, however long.

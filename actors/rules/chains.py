@@ -96,7 +96,7 @@ def steps_from(
         fits = event and event.id not in passed and holder in event.participants
         told = event.told if event and fits else None
         mutated_from = told.held_as.text if told and told.mutated and told.held_as else None
-        lie = told is not None and told.basis is None
+        lie = told is not None and told.is_lie
         link = ChainLink(
             holder=holder,
             how=source.how,

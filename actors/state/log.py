@@ -36,6 +36,10 @@ class Told(Record, frozen=True):
     line: str | None = None
     """The `say` event that it is part of."""
 
+    @property
+    def is_lie(self) -> bool:
+        return self.basis is None
+
 
 class Captured(Record, frozen=True):
     importance: float

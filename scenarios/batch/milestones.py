@@ -75,7 +75,7 @@ def milestones(
         if event.deed:
             note(event.tick, "action", f"{who} takes the action {event.type}")
             note(event.tick, "action", f"someone takes the action {event.type}", vague=True)
-        elif event.told and event.told.basis is None:
+        elif event.told and event.told.is_lie:
             note(event.tick, "lie", f"{who} lies")
             note(event.tick, "lie", f"{who} lies that “{said(event.told.claim)}”")
             note(event.tick, "lie", "someone lies", vague=True)

@@ -160,7 +160,7 @@ class CharacterData:
     def _is_a_lie(self, turn: HoldingChangeAt) -> bool:
         cause = turn.change.cause if isinstance(turn.change, HoldingSet) else None
         event = self._world.log.event(cause.event) if cause and cause.event else None
-        return bool(event and event.told and event.told.basis is None)
+        return bool(event and event.told and event.told.is_lie)
 
     def _note(self, words: Words, turn: HoldingChangeAt) -> list[Any]:
         text = clip(words.turn(turn), 2 * self._budget.letters)

@@ -135,7 +135,7 @@ class NewsData:
         told, speaker, hearers = event.told, event.source, event.participants
         assert told and speaker
         name, marks = self._stage.name_of, []
-        kind = "lie" if told.basis is None else "garbled" if told.mutated else "told"
+        kind = "lie" if told.is_lie else "garbled" if told.mutated else "told"
         if told.basis is None:
             self._liars[event.id] = speaker
             self._lies[speaker, told.claim] += 1
