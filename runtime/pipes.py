@@ -5,25 +5,28 @@ import struct
 import subprocess
 import sys
 from collections.abc import Iterator
+from types import ModuleType
 from typing import IO, Any
 
 from ..actors.values.errors import InvalidError, StorageError
+from .child import command_for
 from .streams import take_input, take_output
 
 _LENGTH = struct.Struct("<Q")
 
 
-def spawned(purpose: str, code: str, **options: Any) -> subprocess.Popen[bytes]:
-    """A Python that runs `code`, and imports from where this one does.
+def spawned(purpose: str, module: ModuleType, **options: Any) -> subprocess.Popen[bytes]:
+    """A process that runs the module's `main`.
 
     It is not `multiprocessing`, which would run the user's own script again in the child.
     """
-    if getattr(sys, "frozen", False) or not sys.executable:
-        raise InvalidError(f"{purpose} needs a Python to run, and a frozen program has none.")
-    program = f"import sys; sys.path[:] = sys.argv[1:]; {code}"
+    if not (command := command_for(module.__name__)):
+        raise InvalidError(
+            f"{purpose} needs a Python to run, or a program frozen by PyInstaller. This is neither."
+        )
     try:
         return subprocess.Popen(
-            [sys.executable, "-P", "-c", program, *map(str, sys.path)],
+            command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if sys.__stderr__ else subprocess.DEVNULL,

@@ -3,6 +3,7 @@
 import asyncio
 import enum
 import inspect
+import sys
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +15,8 @@ from ..values.errors import HookFailedError, InvalidError, quoted
 from ..values.fields import Accessibility, Attitude, Unit
 
 F = TypeVar("F", bound=Callable[..., Any])
-_PACKAGE = Path(__file__).parents[2]
+_PACKAGE = Path(quoted.__code__.co_filename).parents[2]
+"""As tracebacks give it, which in a frozen program is not as `__file__` does."""
 _OURS = tuple(str(_PACKAGE / folder) for folder in ("actors", "runtime", "scenarios/loading"))
 _MAY_WAIT = ("turn", "believe", "appraise", "on_phase", "on_close", "embed")
 BUILT_IN_RANKERS = ("terms", "bm25")
@@ -187,6 +189,8 @@ def users_traceback(fault: BaseException) -> str:
         if not frame.filename.startswith(_OURS)
     ]
     lines = [*traceback.format_exception_only(fault), *traceback.format_list(frames[-20:])]
+    if isinstance(fault, ModuleNotFoundError) and getattr(sys, "frozen", False):
+        lines.append(f"Add `import {fault.name}` to the script that you freeze, and build again.")
     return "".join(lines).rstrip().encode(errors="backslashreplace").decode()
 
 

@@ -35,8 +35,7 @@ def _spawned() -> subprocess.Popen[bytes]:
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NEW_PROCESS_GROUP
-    code = f"import {process_main.__name__} as it; it.main()"
-    return pipes.spawned("process=True", code, start_new_session=True, creationflags=flags)
+    return pipes.spawned("process=True", process_main, start_new_session=True, creationflags=flags)
 
 
 class ProcessHost(Host):

@@ -106,7 +106,7 @@ def _listen(requests: Iterator[Any], put: Callable[[Any], None], folder: Path) -
         os._exit(1)
 
 
-def serve() -> None:
+def main() -> None:
     source, replies = pipes.from_parent()
     requests = map(pickle.loads, pipes.received(source))
     if not (folder := next(requests, None)):

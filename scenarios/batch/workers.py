@@ -21,18 +21,12 @@ from pathlib import Path
 from attrs import evolve
 
 from ...runtime import pipes
+from . import worker_main
 from .jobs import Job
 from .seed_record import Erred, Played
-from .worker_main import LAST_WORDS
 
-# Ctrl-C reaches every process in the terminal, and is the parent's to answer.
-_START = (
-    "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN);"
-    f"import {__package__}.worker_main as it; it.serve()"
-)
 _PACKAGE = Path(__file__).parents[2]
 _NOT_THE_USERS = (
-    "<",
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
     *(str(_PACKAGE / name) for name in ("actors", "runtime", "scenarios")),
 )
@@ -46,14 +40,15 @@ def _whereabouts(last_words: str) -> str:
     places = (
         f", in {name} ({Path(file).name})"
         for file, name in reversed(frames)
-        if not file.startswith(ours)
+        # What is built in, or frozen into the program, has no whole path.
+        if Path(file).is_absolute() and not file.startswith(ours)
     )
     return next(places, "")
 
 
 class _Worker:
     def __init__(self) -> None:
-        self.process = pipes.spawned("a batch", _START)
+        self.process = pipes.spawned("a batch", worker_main)
         self._folder = Path(tempfile.mkdtemp(prefix="evenfall-"))
         self._job_key = ""
         self._send(self._folder)
@@ -76,7 +71,7 @@ class _Worker:
         with suppress(OSError), self.process:
             pass
         self.process.wait()
-        path = self._folder / LAST_WORDS
+        path = self._folder / worker_main.LAST_WORDS
         last_words = path.read_text("ascii", "replace") if path.exists() else ""
         shutil.rmtree(self._folder, ignore_errors=True)
         return last_words

@@ -22,6 +22,7 @@ NAMES = [
     "ageing",
     "compacting",
     "startup",
+    "shipping",
     "frames",
     "seeds",
     "stories",

@@ -200,7 +200,7 @@ def test_a_module_that_starts_a_world_on_import_does_not_multiply(tmp_path, monk
         __import__("eager_game")
 
 
-def test_a_frozen_game_is_not_launched_a_second_time(monkeypatch):
+def test_a_game_frozen_by_another_tool_is_not_launched_a_second_time(monkeypatch):
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     with pytest.raises(evenfall.InvalidError, match="frozen"):
         evenfall.start(LONELY, process=True)

@@ -169,7 +169,7 @@ def test_a_batch_keeps_only_a_small_row_for_each_run():
     assert peak < 400_000 + 400 * seeds
 
 
-def test_a_frozen_program_is_not_launched_as_a_worker(monkeypatch):
+def test_a_program_frozen_by_another_tool_is_not_launched_as_a_worker(monkeypatch):
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     monkeypatch.setattr(sys, "executable", "the-game.exe")
     with pytest.raises(evenfall.InvalidError, match="frozen"):
