@@ -45,6 +45,7 @@ if _typing.TYPE_CHECKING:
     from .actors.operations.erase import EraseResult as EraseResult
     from .actors.operations.events import Event as Event, Session as Session
     from .actors.operations.facts import Breach as Breach, Fact as Fact
+    from .actors.operations.hearing import Telling as Telling
     from .actors.operations.holdings_read import (
         Acquired as Acquired,
         Believed as Believed,
@@ -90,7 +91,6 @@ if _typing.TYPE_CHECKING:
     from .actors.operations.talking.say import SayResult as SayResult
     from .actors.operations.tell import (
         Hearer as Hearer,
-        Telling as Telling,
         TellResult as TellResult,
         TellWarning as TellWarning,
     )
@@ -165,6 +165,7 @@ else:
         "actors.operations.erase": "EraseResult",
         "actors.operations.events": ("Event Session"),
         "actors.operations.facts": ("Breach Fact"),
+        "actors.operations.hearing": "Telling",
         "actors.operations.holdings_read": (
             "Acquired Believed CompareResult Contradiction "
             "Disagreement Holding HoldingsResult HoldsResult WhoHoldsResult"
@@ -182,7 +183,7 @@ else:
             "Character Environment Snapshot SnapshotCharacter Space Status"
         ),
         "actors.operations.steps": ("BatchOutcome BatchResult ErrorInfo"),
-        "actors.operations.tell": ("Hearer TellResult TellWarning Telling"),
+        "actors.operations.tell": ("Hearer TellResult TellWarning"),
         "actors.operations.why": ("Ground HistoryEntry WhyResult"),
         "actors.rules.chains": ("ChainLink Premise"),
         "actors.rules.emotion": ("Appraisal Emotion"),

@@ -5,23 +5,21 @@ from functools import partial
 from typing import Annotated, Literal
 
 from attrs import field, frozen
-from msgspec.structs import replace
+from msgspec import Struct
 
 from ..motives.chooser import may_deny
 from ..motives.talk import keeps_secret
-from ..reasoning.evidence import Offer, note_word, passed_on, take_offer
+from ..reasoning.evidence import Offer, note_word, passed_on
+from ..reasoning.scales import adds_up
 from ..rules.holds import HOLDS, stance
-from ..rules.learn import hear
 from ..state.claim_text import wording_of
 from ..state.claims import Claim
 from ..state.draft import Draft
 from ..state.grounds import GroundRecord, LastWord
-from ..state.holding_records import HoldingSet, Source
+from ..state.holding_records import Source
 from ..state.hooks import hook_of
 from ..state.log import Breached, EventRecord, Told
-from ..state.mind import BLANK, Mind
-from ..state.mind_editor import MindEditor
-from ..state.stage import Stage
+from ..state.mind import BLANK
 from ..state.viewpoint import Consult, Post
 from ..state.weights import weight_of_prose
 from ..values.convert import INTERNAL
@@ -30,7 +28,8 @@ from ..values.fields import CharacterRef, ClaimRef, Content, Unit
 from ..values.prose import Prose, prose
 from ..values.sizes import RECORD
 from .base import Later, Write, once_each
-from .relationships import interact, relationship_toward
+from .hearing import listen, take_wording, telling_for_hook, weigh
+from .relationships import interact
 
 
 @frozen
@@ -97,14 +96,14 @@ class TellResult:
     warnings: list[TellWarning]
 
 
-@frozen
-class Telling:
-    """What the `believe` hook is told. `confidence` is the usual offer, with `trust` counted in."""
+class _Statement(Struct, frozen=True, gc=False):
+    """What the speaker says, and how strongly, before any hearer's trust is counted in."""
 
-    speaker: str
-    claim: str
+    told: Told
     confidence: float
-    trust: float
+    salience: float
+    wording: Prose | None
+    grounds: Sequence[GroundRecord] = ()
 
 
 def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
@@ -116,106 +115,15 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
         hearers = once_each(stage.active(name).id for name in to)
     if not hearers or speaker in hearers:
         raise InvalidError("a telling is to one or more characters other than the speaker.")
-    own = request if isinstance(request, GossipRequest) else None
-    claim, definitions = own.held if own else draft.stated(request.claim), stage.definitions
-    grounds: Sequence[GroundRecord] = ()
-    mind = BLANK if request.lie else draft.mind_on(speaker, claim.topic)
-    holds_as, held = ("none", None) if request.lie else stance(stage, mind, claim)
-    text, line = prose(request.text), request.line if isinstance(request, LineRequest) else None
-    if held and holds_as in HOLDS:
-        said, record = own.said if own else None, held.record
-        claim, confidence, salience = said or claim, held.confidence, record.salience
-        held_as = None if record.claim.text == claim.text else record.claim
-        told = Told(
-            claim=claim,
-            basis=record.source,
-            held_as=held_as,
-            mutated=said is not None,
-            goal=own.goal if own else None,
-        )
-        wording = record.wording
-        if text is None and record.text == record.told_as and record.claim == claim:
-            text = record.text
-        if definitions and definitions.weighing == "evidence":
-            grounds = passed_on(stage, speaker, mind, held)
-    else:
-        is_own_word = bool(line) and not request.lie and stage.entities[speaker].type == "user"
-        is_honest = is_own_word or (not request.lie and may_deny(stage, speaker, mind, claim))
-        is_actor = draft.deed is not None and draft.entry.logged[draft.deed].source == speaker
-        if not (is_honest or request.lie or is_actor):
-            fault = "cannot recall" if holds_as == "withheld" else "does not hold"
-            repair = "" if own else " To say it anyway, add `lie: true`."
-            raise RefusedError(f"{speaker} {fault} {quoted(claim.text)}.{repair}")
-        basis = (
-            Source("authored" if is_own_word else "witnessed", draft.clock.tick)
-            if is_honest
-            else None
-        )
-        confidence, salience, wording = 1.0, 0.5, wording_of(stage, claim)
-        told = Told(claim, basis, goal=own.goal if own else None, is_own_word=is_own_word)
-    if text or line:
-        told = replace(told, text=text, line=line)
-        draft.spend(len(hearers) * weight_of_prose(text))
 
+    statement = _statement(draft, request, speaker)
+    told, claim = statement.told, statement.told.claim
+    if told.text:
+        draft.spend(len(hearers) * weight_of_prose(told.text))
     # Each hearer has a holding, and a relationship with the speaker.
     draft.spend(len(hearers) * (2 * RECORD + claim.size) + (told.held_as or claim).size)
-    carried, space = (claim.text,), stage.space_of(speaker)
-    seen: dict[str, tuple[str, ...]] = {
-        speaker: (*carried, told.held_as.text) if told.held_as else carried
-    }
-    for hearer in hearers:
-        seen[hearer] = carried
-        space = space if space and space == stage.space_of(hearer) else None
-    target = hearers[0] if len(hearers) == 1 else None
-    event = EventRecord(
-        id=draft.next_event_id(),
-        type="tell",
-        tick=draft.clock.tick,
-        time_ms=draft.time_ms,
-        seen=seen,
-        space=space,
-        source=speaker,
-        target=target,
-        participants=hearers,
-        told=told,
-        content=wording,
-        step=draft.step,
-        cause=draft.deed,
-    )
-    draft.entry.logged[event.id] = event
-    cause = Source(how="told", tick=event.tick, event=event.id, speaker=speaker)
-    if request.confidence is not None:
-        confidence, grounds = request.confidence, ()
-    predicate = stage.predicates.get(claim.predicate or "")
-    listen = _weigh if definitions or (predicate and predicate.firsthand) else _listen
-    posts = []
-    for hearer in hearers:
-        offer = Offer(
-            to=hearer,
-            claim=claim,
-            confidence=confidence,
-            salience=salience,
-            cause=cause,
-            origin=speaker,
-            wording=wording,
-            grounds=grounds,
-        )
-        posts.append(post := draft.post(hearer, listen, offer, (claim.topic,)))
-        draft.post(speaker, interact, hearer, ())
-        if hook_of(draft.hooks, "believe"):
-            post.consult = Consult("believe", partial(_telling, offer, stage))
-        if text:
-            draft.post(
-                hearer, _take_wording, (claim, text, request.text is not None), (claim.topic,)
-            )
-        # A secret that has been told is no longer kept from that hearer.
-        if (
-            (definitions and definitions.keeps_words)
-            or (own and own.is_answer)
-            or (stage.facts.has_secrets and keeps_secret(stage, speaker, hearer, claim))
-        ):
-            draft.post(hearer, note_word, LastWord(claim, speaker, True, cause), (claim.topic,))
-            draft.post(speaker, note_word, LastWord(claim, hearer, False, cause), (claim.topic,))
+    event = _log(draft, statement, speaker, hearers)
+    posts = _offer(draft, request, statement, event, speaker)
 
     secret = stage.facts.has_secrets and stage.secret(claim)
     breaches: list[Breached] = []
@@ -225,38 +133,123 @@ def tell(draft: Draft, request: TellRequest) -> Later[TellResult]:
     return partial(_result, event.id, posts, breaches)
 
 
+def _statement(draft: Draft, request: TellRequest, speaker: str) -> _Statement:
+    stage = draft.stage
+    gossip = request if isinstance(request, GossipRequest) else None
+    claim = gossip.held if gossip else draft.stated(request.claim)
+    mind = BLANK if request.lie else draft.mind_on(speaker, claim.topic)
+    holds_as, held = ("none", None) if request.lie else stance(stage, mind, claim)
+    text = prose(request.text)
+    line = request.line if isinstance(request, LineRequest) else None
+    goal = gossip.goal if gossip else None
+
+    if held and holds_as in HOLDS:
+        record, misremembered = held.record, gossip.said if gossip else None
+        said = misremembered or claim
+        if text is None and record.text == record.told_as and record.claim == said:
+            text = record.text
+        told = Told(
+            claim=said,
+            basis=record.source,
+            held_as=None if record.claim.text == said.text else record.claim,
+            mutated=misremembered is not None,
+            goal=goal,
+            text=text,
+            line=line,
+        )
+        grounds = passed_on(stage, speaker, mind, held) if adds_up(stage) else ()
+        return _Statement(told, held.confidence, record.salience, record.wording, grounds)
+
+    # What the speaker does not hold is a lie, unless it has some other right to say it.
+    basis, is_own_word = None, False
+    if not request.lie:
+        is_own_word = bool(line) and stage.entities[speaker].type == "user"
+        if is_own_word or may_deny(stage, speaker, mind, claim):
+            basis = Source("authored" if is_own_word else "witnessed", draft.clock.tick)
+        elif draft.deed is None or draft.entry.logged[draft.deed].source != speaker:
+            # Only its own action may lie without saying so.
+            fault = "cannot recall" if holds_as == "withheld" else "does not hold"
+            repair = "" if gossip else " To say it anyway, add `lie: true`."
+            raise RefusedError(f"{speaker} {fault} {quoted(claim.text)}.{repair}")
+    told = Told(claim=claim, basis=basis, goal=goal, text=text, is_own_word=is_own_word, line=line)
+    return _Statement(told, confidence=1.0, salience=0.5, wording=wording_of(stage, claim))
+
+
+def _log(
+    draft: Draft, statement: _Statement, speaker: str, hearers: tuple[str, ...]
+) -> EventRecord:
+    """It has a space only if they are all in it. This is `draft.record`, inlined for speed."""
+    stage, told = draft.stage, statement.told
+    carried, space = (told.claim.text,), stage.space_of(speaker)
+    seen: dict[str, tuple[str, ...]] = {
+        speaker: (*carried, told.held_as.text) if told.held_as else carried
+    }
+    for hearer in hearers:
+        seen[hearer] = carried
+        space = space if space and space == stage.space_of(hearer) else None
+    event = EventRecord(
+        id=draft.next_event_id(),
+        type="tell",
+        tick=draft.clock.tick,
+        time_ms=draft.time_ms,
+        seen=seen,
+        space=space,
+        source=speaker,
+        target=hearers[0] if len(hearers) == 1 else None,
+        participants=hearers,
+        told=told,
+        content=statement.wording,
+        step=draft.step,
+        cause=draft.deed,
+    )
+    draft.entry.logged[event.id] = event
+    return event
+
+
+def _offer(
+    draft: Draft, request: TellRequest, statement: _Statement, event: EventRecord, speaker: str
+) -> list[Post[float | None]]:
+    """Post each hearer its steps. Gives, for each, the one in which it decides."""
+    stage, definitions = draft.stage, draft.stage.definitions
+    claim, text = statement.told.claim, statement.told.text
+    topics = (claim.topic,)
+    cause = Source(how="told", tick=event.tick, event=event.id, speaker=speaker)
+    confidence, grounds = statement.confidence, statement.grounds
+    if request.confidence is not None:
+        confidence, grounds = request.confidence, ()
+    predicate = stage.predicates.get(claim.predicate or "")
+    decide = weigh if definitions or (predicate and predicate.firsthand) else listen
+    keeps_words = (definitions and definitions.keeps_words) or (
+        isinstance(request, GossipRequest) and request.is_answer
+    )
+    posts = []
+    for hearer in event.participants:
+        offer = Offer(
+            to=hearer,
+            claim=claim,
+            confidence=confidence,
+            salience=statement.salience,
+            cause=cause,
+            origin=speaker,
+            wording=statement.wording,
+            grounds=grounds,
+        )
+        posts.append(post := draft.post(hearer, decide, offer, topics))
+        draft.post(speaker, interact, hearer, ())
+        if hook_of(draft.hooks, "believe"):
+            post.consult = Consult("believe", partial(telling_for_hook, offer, stage))
+        if text:
+            draft.post(hearer, take_wording, (claim, text, request.text is not None), topics)
+        # A secret that has been told is no longer kept from that hearer.
+        if keeps_words or (stage.facts.has_secrets and keeps_secret(stage, speaker, hearer, claim)):
+            draft.post(hearer, note_word, LastWord(claim, speaker, True, cause), topics)
+            draft.post(speaker, note_word, LastWord(claim, hearer, False, cause), topics)
+    return posts
+
+
 def _result(event: str, posts: list[Post[float | None]], breaches: list[Breached]) -> TellResult:
     return TellResult(
         event,
         [Hearer(post.character, post.value is not None, post.value or 0.0) for post in posts],
         [TellWarning("secret_breach", breach.fact, breach.hearer) for breach in breaches],
     )
-
-
-def _telling(offer: Offer, stage: Stage, hearer: Mind) -> Telling:
-    trust = relationship_toward(hearer, stage, offer.origin).trust
-    return Telling(
-        speaker=offer.origin,
-        claim=offer.claim.text,
-        confidence=offer.confidence * trust,
-        trust=trust,
-    )
-
-
-def _listen(editor: MindEditor, stage: Stage, offer: Offer) -> float | None:
-    trust = interact(editor, stage, offer.origin).trust
-    weight = offer.confidence * trust if offer.advice is None else offer.advice
-    return hear(editor, stage, offer.claim, weight, offer.salience, offer.cause, offer.wording)
-
-
-def _take_wording(editor: MindEditor, _: Stage, given: tuple[Claim, Prose, bool]) -> None:
-    """One that is only passed on does not displace the words that the hearer has."""
-    claim, text, is_fresh = given
-    if (held := editor.mind.holding(claim)) and (is_fresh or held.record.text is None):
-        record = replace(held.record, text=text, told_as=text)
-        editor.make(HoldingSet("kept", record, held.confidence, held.revision or 0))
-
-
-def _weigh(editor: MindEditor, stage: Stage, offer: Offer) -> float | None:
-    """In place of `_listen`, where there is more to it than the stronger winning."""
-    return take_offer(editor, stage, offer, interact(editor, stage, offer.origin).trust)
