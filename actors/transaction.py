@@ -11,7 +11,7 @@ from .definition.scenario import Patch
 from .operations.base import Call, Later
 from .operations.choosing.things import notice_things
 from .operations.clock import enter_phase
-from .operations.declare import Trigger
+from .operations.entries import Trigger
 from .operations.move import arrive
 from .operations.steps import Beat, Step
 from .performer import OVERTAKEN, Agenda, fail

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from attrs import Factory, evolve, field, frozen
 
-from ..operations.declare import (
+from ..operations.entries import (
     CharacterEntry,
     ConnectionEntry,
     PredicateEntry,

@@ -9,19 +9,12 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
-import msgspec
 from attrs import evolve
 from msgspec.structs import replace
 
 from ..definition.scenario import Scenario
-from ..operations.declare import (
-    EnsureRequest,
-    EntityEntry,
-    SpaceEntry,
-    Trigger,
-    definition_of,
-    is_alike,
-)
+from ..operations.declare import EnsureRequest, is_alike
+from ..operations.entries import EntityEntry, SpaceEntry, definition_of, trigger_of
 from ..operations.holdings_write import CommitRequest
 from ..operations.references import References
 from ..rules import history
@@ -34,7 +27,6 @@ from ..state.stage import Stage
 from ..state.stage_records import Crowded, Entity, FactRecord, PredicateRecord
 from ..state.viewpoint import record_change
 from ..values import limits
-from ..values.convert import convert
 from ..values.errors import quoted
 from ..values.fields import ClaimParts, Ref
 
@@ -169,7 +161,7 @@ class _Reconciler:
         for space in stage.kept.of(Crowded):
             draft.entry.stays += [(name, 0, space) for name in stage.occupants(space)]
         for record in sorted(draft.clock.triggers.values(), key=lambda it: it.order):
-            trigger = convert(msgspec.json.decode(record.definition.text), Trigger)
+            trigger = trigger_of(record)
             for renamed in self.renamings:
                 trigger = _Renaming(stage, draft.hooks, renamed).resolved(trigger)
             draft.for_clock.append(replace(record, definition=definition_of(trigger)))

@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-import msgspec
-
-from ..operations.declare import Trigger
+from ..operations.entries import Trigger, trigger_of
 from ..rules.conditions import ALWAYS, Asker, Condition
 from ..state.clock_state import ClockState, TriggerChecked, TriggerRecord
 from ..state.draft import Draft
@@ -13,7 +11,6 @@ from ..state.hooks import HOOK_FAULTS, hook_failed, hook_of
 from ..state.log import CLOCK, STAGE, Entry
 from ..state.stage_records import Entity, Position
 from ..values import random_draws
-from ..values.convert import convert
 from .arc_watch import ArcWatch
 from .hook_world import WorldView
 
@@ -83,7 +80,7 @@ class Triggers:
     def _follow(self, clock: ClockState) -> None:
         self._added = clock.triggers
         self._parsed = {
-            it: self._parsed.get(it) or convert(msgspec.json.decode(it.definition.text), Trigger)
+            it: self._parsed.get(it) or trigger_of(it)
             for it in sorted(clock.triggers.values(), key=lambda it: it.order)
             if it.id not in self.ids
         }

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ...actors.definition.scenario import Scenario
 from ...actors.operations.choosing.question import QuestionRequest
-from ...actors.operations.declare import ThingEntry
+from ...actors.operations.entries import ThingEntry
 from ...actors.operations.talking.say import SayRequest
 from ...actors.reasoning.patterns import may_meet
 from ...actors.state.definitions import GoalRecord, PatternRecord, RuleRecord
