@@ -15,8 +15,8 @@ from ..operations.entries import (
     ThingEntry,
     Trigger,
 )
-from ..operations.facts import FactEntry
-from ..operations.holdings_write import HoldingEntry
+from ..operations.establish import FactEntry
+from ..operations.giving import HoldingEntry
 from ..operations.relationships import RelateRequest
 from ..operations.status import Environment, casting_of
 from ..operations.steps import Beat, Step

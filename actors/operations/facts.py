@@ -1,172 +1,37 @@
-"""Canon: facts and rumors, secrets and their circles."""
+"""The operations on facts and rumors, and on secrets and their circles."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
 from attrs import frozen
 from msgspec.structs import replace
 
 from ..reasoning.evidence import take_the_authors_word
 from ..rules import history
-from ..rules.learn import NewHolding, keep_public, revised
-from ..state.claims import Claim, Consistent, claim_of
+from ..state.claims import Claim
 from ..state.draft import Draft
 from ..state.holding_records import HoldingEnded, Source
 from ..state.log import Breached
 from ..state.mind_editor import MindEditor
 from ..state.stage import Stage
-from ..state.stage_records import FactDropped, FactRecord
+from ..state.stage_records import FactRecord
 from ..state.world_state import WorldState
-from ..values.convert import picked
-from ..values.errors import ConflictError, InvalidError, NotFoundError, RefusedError, quoted
+from ..values.errors import NotFoundError, RefusedError, quoted
 from ..values.fields import (
     AnyRef,
     CharacterRef,
     ClaimRef,
-    Content,
-    Id,
-    Pinned,
     Ref,
-    Salience,
     Visibility,
     nfc,
 )
-from ..values.prose import prose, text_of
+from ..values.prose import text_of
 from ..values.sizes import RECORD
 from .base import Done, Later, Listing, Page, Write, once_each, paged
+from .establish import end_fact, holding_given, with_circle
 from .holdings_read import holders_of
 
 FactRef = Annotated[str, Ref("claim")]
-
-
-@frozen
-class FactEntry:
-    """A fact, or just its claim. With `content` and no claim, its id is its claim."""
-
-    id: Id | None = None
-    claim: ClaimRef | None = None
-    content: Annotated[
-        Content | None, "The fact in prose. With no claim, the fact's id is its claim."
-    ] = None
-    visibility: Annotated[
-        Visibility | None,
-        "Everyone knows what is public. A secret has a circle. A rumor is not canon.",
-    ] = None
-    known_by: Annotated[
-        Sequence[CharacterRef], "The characters who hold it. For a secret, they are its circle."
-    ] = ()
-    salience: Salience | None = None
-    pinned: Pinned | None = None
-
-    @staticmethod
-    def expand(value: Any) -> Any:
-        is_claim = isinstance(value, dict) and picked(value, "subject")[0] is not None
-        return {"claim": value} if is_claim or isinstance(value, str) else value
-
-    def __attrs_post_init__(self) -> None:
-        if self.claim is None and self.content is None:
-            raise InvalidError("a fact needs a claim, or content.")
-
-
-def establish(draft: Draft, entry: FactEntry, earlier: Consistent) -> FactRecord:
-    """Add a fact, or state one again, and end those that it conflicts with.
-
-    `earlier` holds what this same write has established.
-    """
-    stage = draft.stage
-    is_unique = (
-        stage.settings.unique_names and draft.purpose != "edit" and entry.id not in stage.facts
-    )
-    if entry.id and (entry.id in stage.entities or (is_unique and stage.named(entry.id))):
-        raise ConflictError(f"{quoted(entry.id)} already names a character, a thing or a space.")
-    if entry.claim is None:
-        claim = claim_of(entry.id or f"fact.{stage.tallies.get('fact', 0) + 1}")
-    else:
-        claim = draft.stated(entry.claim)
-    rumor = entry.visibility == "rumor"
-    if not rumor and (other := earlier.rival_of(claim)):
-        raise InvalidError(f"{quoted(claim.text)} conflicts with {quoted(other.text)}.")
-
-    peers = [f for f in stage.facts.near(claim) if f.live and (f.visibility == "rumor") == rumor]
-    same = next((fact for fact in peers if fact.claim == claim), None)
-    rivals = [] if rumor else [fact for fact in peers if fact.claim.conflicts(claim)]
-    namesake = stage.facts.get(entry.id or "")
-    if namesake and namesake.live and namesake.claim != claim and namesake not in rivals:
-        raise ConflictError(
-            f"the id {quoted(namesake.id)} is taken by {quoted(namesake.claim.text)}."
-        )
-
-    if same and entry.id in (None, same.id):
-        fact = same
-    else:
-        order = draft.count("fact")
-        name = entry.id or f"fact.{order}"
-        fact = FactRecord(name, order, claim, named=bool(entry.id) or entry.claim is None)
-        if same:
-            fact = replace(same, id=name, named=True)
-        elif not rumor and (ended := _ended(stage, claim, entry.id)):
-            kept: Visibility = "secret" if ended.visibility == "secret" else "ordinary"
-            fact = replace(ended, order=order, live=True, visibility=kept)
-        if not (same or entry.visibility) and (
-            secrets := [f for f in rivals if f.visibility == "secret"]
-        ):
-            circle = once_each(member for secret in secrets for member in secret.circle)
-            fact = replace(fact, visibility="secret", circle=circle)
-    fact = revised(
-        fact,
-        visibility=entry.visibility,
-        content=prose(entry.content),
-        salience=entry.salience,
-        pinned=entry.pinned,
-    )
-    if entry.id:
-        made_by = namesake.made_by if namesake and draft.purpose == "play" else draft.made_by
-        fact = replace(fact, made_by=made_by)
-    fact = _joined(fact, [stage.active(name).id for name in entry.known_by])
-    for old in once_each(f.id for f in (*rivals, same, namesake) if f and f.live):
-        _end(draft, stage.facts[old], fact)
-    if stage.facts.get(fact.id) != fact:
-        draft.change(fact)
-    return fact
-
-
-def _ended(stage: Stage, claim: Claim, name: str | None) -> FactRecord | None:
-    """A fact that comes true again has its id and its content back."""
-    for fact in reversed(stage.facts.ever_stating(claim)):
-        if fact.named and not fact.live and name in (None, fact.id):
-            return fact
-    return None
-
-
-def _joined(fact: FactRecord, members: Sequence[str]) -> FactRecord:
-    if fact.visibility != "secret":
-        return replace(fact, circle=())
-    return replace(fact, circle=once_each((*fact.circle, *members)))
-
-
-def _end(draft: Draft, fact: FactRecord, heir: FactRecord | None = None) -> None:
-    still_public = heir and heir.claim == fact.claim and heir.visibility == "public"
-    if fact.visibility == "public" and not still_public:
-        for character in draft.stage.cast():
-            draft.spend(RECORD + fact.claim.size)
-            draft.post(character.id, keep_public, fact)
-    if heir is None or heir.id != fact.id:
-        matters = fact.named or fact.visibility == "secret"
-        draft.change(replace(fact, live=False) if matters else FactDropped(fact.id))
-
-
-def holding_given(fact: FactRecord, source: Source) -> NewHolding:
-    """The holding that `known_by` and `reveal` give."""
-    attitude: Any = "believes" if fact.visibility == "rumor" else "knows"
-    return NewHolding(
-        fact.claim,
-        source,
-        attitude,
-        pinned=fact.pinned or None,
-        fact=fact.as_given(),
-        first_salience=fact.salience,
-        wording=fact.wording,
-    )
 
 
 def _fact(draft: Draft, ref: str) -> FactRecord:
@@ -204,7 +69,7 @@ def reveal(draft: Draft, request: RevealRequest) -> Later[Done]:
         )
     characters = once_each(draft.stage.active(name).id for name in request.characters)
     draft.spend(len(characters) * (RECORD + fact.claim.size))
-    if (widened := _joined(fact, characters)) != fact:
+    if (widened := with_circle(fact, characters)) != fact:
         draft.change(widened)
     for character in characters:
         draft.post(
@@ -255,7 +120,7 @@ class RetractRequest(Write):
 
 
 def retract(draft: Draft, request: RetractRequest) -> Later[Done]:
-    _end(draft, _standing(draft, draft.claim(request.claim)))
+    end_fact(draft, _standing(draft, draft.claim(request.claim)))
     return Done
 
 

@@ -11,7 +11,7 @@ from ..definition.compile import compiled
 from ..definition.expected_names import with_ids
 from ..definition.scenario import Scenario
 from ..operations.declare import EnsureRequest, declare
-from ..operations.facts import establish
+from ..operations.establish import establish
 from ..operations.holdings_write import CommitRequest
 from ..operations.references import References
 from ..operations.steps import BatchRequest, Step

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from ..definition.scenario import Scenario
 from ..operations.choosing.things import notice_what_they_carry
 from ..operations.declare import declare, predicate_of
-from ..operations.facts import FactEntry
-from ..operations.holdings_write import Giving
+from ..operations.establish import FactEntry
+from ..operations.giving import Giving
 from ..operations.update import traits_of
 from ..rules import history
 from ..rules.fade import follow_curves

@@ -18,6 +18,7 @@ from ..operations.context import ContextRequest
 from ..operations.emit import EmitRequest
 from ..operations.events import CaptureRequest
 from ..operations.feel import FeelRequest
+from ..operations.giving import HoldingEntry
 from ..operations.holdings_read import (
     NOT_HELD,
     Believed,
@@ -27,7 +28,7 @@ from ..operations.holdings_read import (
     HoldsRequest,
     HoldsResult,
 )
-from ..operations.holdings_write import AdjustRequest, CommitRequest, ForgetRequest, HoldingEntry
+from ..operations.holdings_write import AdjustRequest, CommitRequest, ForgetRequest
 from ..operations.memories import (
     ConsolidateRequest,
     MemoryCommitRequest,

@@ -8,7 +8,7 @@ from attrs import asdict, evolve
 from ..definition.scenario import Scenario
 from ..operations.choosing.things import notice_what_they_carry
 from ..operations.declare import EnsureRequest, declare
-from ..operations.holdings_write import Giving
+from ..operations.giving import Giving
 from ..operations.relationships import relate
 from ..state.claim_text import predicate_named
 from ..state.clock_state import PatchPlayed, PhaseSet, Ticked

@@ -19,8 +19,9 @@ from ...actors.definition.scenario import Scenario
 from ...actors.definition.shapes import SHAPES
 from ...actors.definition.templates import ACTION_WRITES, ACTOR_KEYS, ActionWrite
 from ...actors.operations.base import Operation
-from ...actors.operations.facts import FactEntry
-from ...actors.operations.holdings_write import CommitRequest, HoldingEntry
+from ...actors.operations.establish import FactEntry
+from ...actors.operations.giving import HoldingEntry
+from ...actors.operations.holdings_write import CommitRequest
 from ...actors.operations.result_patterns import result_fields
 from ...actors.operations.steps import BatchItem, Beat, Step
 from ...actors.operations.table import BEAT_WRITES, READS, STORY_WRITES, Reads

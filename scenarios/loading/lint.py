@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from ...actors.definition.expectations import Check
 from ...actors.definition.scenario import Scenario
-from ...actors.operations.facts import FactEntry, RetractRequest
+from ...actors.operations.establish import FactEntry
+from ...actors.operations.facts import RetractRequest
 from ...actors.operations.holdings_write import CommitRequest, WitnessRequest
 from ...actors.operations.table import Reads
 from ...actors.rules.conditions import Condition, EventCount, InPhase, TimeElapsed

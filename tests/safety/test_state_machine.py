@@ -22,7 +22,7 @@ from twins import both, kept_reads
 
 import evenfall
 from evenfall.actors.compaction.needs import Needs
-from evenfall.actors.operations.holdings_write import Giving
+from evenfall.actors.operations.giving import Giving
 from evenfall.actors.rules import holds
 from evenfall.actors.state import claims, holding_records
 from evenfall.actors.storage.lineage import Lineage
