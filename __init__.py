@@ -43,7 +43,7 @@ if _typing.TYPE_CHECKING:
     )
     from .actors.operations.declare import EnsureResult as EnsureResult
     from .actors.operations.erase import EraseResult as EraseResult
-    from .actors.operations.events import Event as Event, Session as Session
+    from .actors.operations.events import Event as Event
     from .actors.operations.facts import Breach as Breach, Fact as Fact
     from .actors.operations.hearing import Telling as Telling
     from .actors.operations.holdings_read import (
@@ -70,6 +70,7 @@ if _typing.TYPE_CHECKING:
         RecalledMemory as RecalledMemory,
     )
     from .actors.operations.relationships import Relationship as Relationship
+    from .actors.operations.sessions import Session as Session
     from .actors.operations.slots import CompactResult as CompactResult, Save as Save
     from .actors.operations.status import (
         Character as Character,
@@ -163,7 +164,7 @@ else:
         "actors.operations.context_admit": ("Candidate ContextAdmitResult Rejection"),
         "actors.operations.declare": ("EnsureResult"),
         "actors.operations.erase": "EraseResult",
-        "actors.operations.events": ("Event Session"),
+        "actors.operations.events": "Event",
         "actors.operations.facts": ("Breach Fact"),
         "actors.operations.hearing": "Telling",
         "actors.operations.holdings_read": (
@@ -178,6 +179,7 @@ else:
         "actors.operations.talking.say": "SayResult",
         "actors.operations.recall": ("EmbeddingResult HydrateResult RecalledMemory"),
         "actors.operations.relationships": ("Relationship"),
+        "actors.operations.sessions": "Session",
         "actors.operations.slots": ("CompactResult Save"),
         "actors.operations.status": (
             "Character Environment Snapshot SnapshotCharacter Space Status"

@@ -16,7 +16,8 @@ from ..actors.operations.table import Reads, Writes
 from ..actors.persistence import Persistence
 from ..actors.registry import Registry
 from ..actors.storage.writer import Durability
-from ..actors.tick.notices import KINDS, AnyNotice, Backlog, Notice, NoticeKind
+from ..actors.tick.backlog import Backlog
+from ..actors.tick.notices import KINDS, AnyNotice, Notice, NoticeKind
 from ..actors.timeline import Subscriber
 from ..actors.values.convert import convert_field
 from ..actors.values.errors import StaleError, StorageError

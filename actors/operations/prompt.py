@@ -13,7 +13,7 @@ from ..values.prose import in_quotes
 from ..values.vectors import Vector
 from .base import Read
 from .choosing.goals import motives_of
-from .recall import ranked
+from .ranking import ranked
 from .talking.budget import Line, fitted
 from .talking.check_utterance import discretion_toward
 from .talking.screen import Screen

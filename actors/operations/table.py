@@ -28,6 +28,7 @@ from . import (
     prompt as _prompt,
     recall as _recall,
     relationships as _relationships,
+    sessions,
     slots,
     status as _status,
     tell as _tell,
@@ -101,9 +102,9 @@ class StoryWrites(Front, table=True):
     reveal = WriteOperation(_facts.RevealRequest, _facts.reveal)
     hide = WriteOperation(_facts.HideRequest, _facts.hide)
     retract = WriteOperation(_facts.RetractRequest, _facts.retract)
-    session_start = WriteOperation(_events.SessionStartRequest, _events.session_start)
-    session_end = WriteOperation(_events.SessionEndRequest, _events.session_end)
-    capture = WriteOperation(_events.CaptureRequest, _events.capture)
+    session_start = WriteOperation(sessions.SessionStartRequest, sessions.session_start)
+    session_end = WriteOperation(sessions.SessionEndRequest, sessions.session_end)
+    capture = WriteOperation(sessions.CaptureRequest, sessions.capture)
     memory_commit = WriteOperation(memories.MemoryCommitRequest, memories.memory_commit)
     memory_evolve = WriteOperation(memories.MemoryEvolveRequest, memories.memory_evolve)
     memory_forget = WriteOperation(memories.MemoryForgetRequest, memories.memory_forget)

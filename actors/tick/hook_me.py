@@ -16,7 +16,6 @@ from ..operations.choosing.question import QuestionRequest
 from ..operations.choosing.things import CarryRequest, ExamineRequest
 from ..operations.context import ContextRequest
 from ..operations.emit import EmitRequest
-from ..operations.events import CaptureRequest
 from ..operations.feel import FeelRequest
 from ..operations.giving import HoldingEntry
 from ..operations.holdings_read import (
@@ -40,6 +39,7 @@ from ..operations.move import MoveRequest
 from ..operations.prompt import Prompt, PromptRequest
 from ..operations.recall import HydrateRequest, HydrateResult, RecalledMemory, RecallRequest
 from ..operations.relationships import RelateRequest, Relationship, RelationshipsRequest
+from ..operations.sessions import CaptureRequest
 from ..operations.status import Character, CharacterRequest, character
 from ..operations.table import OPERATIONS, Writes
 from ..operations.talking.claim_schema import ClaimSchemaRequest

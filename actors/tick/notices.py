@@ -1,6 +1,5 @@
 """What subscribers are told after each write is saved."""
 
-from collections import deque
 from collections.abc import Callable, Container, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Literal, cast, get_args
 
@@ -11,14 +10,11 @@ from ..operations.why import HoldingChange, change_name
 from ..state.clock_state import Ticked
 from ..state.holding_records import HoldingEnded, HoldingSet, TellingDismissed
 from ..state.log import CLOCK, STAGE, Entry, Fired, Reconciled, Skipped
-from ..values.unsaveable import Unsaveable
 
 NoticeKind = Literal[
     "tick", "event", "trigger", "belief", "skipped", "rewind", "lagged", "edit", "progress"
 ]
 KINDS: frozenset[NoticeKind] = frozenset(get_args(NoticeKind))
-BACKLOG = 10_000
-"""How many notices a subscriber may fall behind before the oldest are dropped."""
 
 
 @frozen
@@ -185,32 +181,3 @@ def notices_of(
     of_clock = (it for actor, changes in entry.changed if actor == CLOCK for it in changes)
     if "tick" in kinds and any(isinstance(it, Ticked) for it in of_clock):
         yield Notice("tick", tick, bookmark)
-
-
-class Backlog(Unsaveable):
-    """One subscriber's unread notices. It is not locked: its owner sees to that."""
-
-    def __init__(self) -> None:
-        self._notices: deque[Notice] = deque()
-        self._dropped = 0
-
-    def __bool__(self) -> bool:
-        return bool(self._notices)
-
-    def add(self, notices: Iterable[Notice]) -> None:
-        """A write pushes out none of its own notices, since nobody has had time to read them."""
-        waiting = self._notices
-        for notice in notices:
-            if len(waiting) >= BACKLOG and waiting[0].bookmark != notice.bookmark:
-                waiting.popleft()
-                self._dropped += 1
-            waiting.append(notice)
-
-    def drain(self) -> list[Notice]:
-        return [self.pop() for _ in range(len(self._notices) + bool(self._dropped))]
-
-    def pop(self) -> Notice:
-        if self._dropped:
-            first, dropped, self._dropped = self._notices[0], self._dropped, 0
-            return Notice("lagged", first.tick, first.bookmark, dropped=dropped)
-        return self._notices.popleft()

@@ -14,7 +14,8 @@ from typing import Any, TypeVar
 
 from ...actors.mailbox import closed
 from ...actors.storage.moments import Moment
-from ...actors.tick.notices import Backlog, Notice
+from ...actors.tick.backlog import Backlog
+from ...actors.tick.notices import Notice
 from ...actors.values.errors import StaleError, StorageError
 from ...actors.values.unsaveable import Unsaveable
 from .dispatcher import Order

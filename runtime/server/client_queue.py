@@ -6,7 +6,8 @@ from typing import Any, Self
 
 import trio
 
-from ...actors.tick.notices import Backlog, Notice, on_the_wire
+from ...actors.tick.backlog import Backlog
+from ...actors.tick.notices import Notice, on_the_wire
 from ...actors.timeline import Subscriber
 from ..engine import Engine
 

@@ -7,7 +7,7 @@ import attrs
 import trio
 
 import evenfall
-from evenfall.actors.tick import notices
+from evenfall.actors.tick import backlog, notices
 
 STORY = {
     "characters": ["ann"],
@@ -36,7 +36,7 @@ async def one_of_each_kind(db):
 
 
 def test_each_kind_has_the_fields_that_its_type_promises_and_none_in_the_rest(monkeypatch, db):
-    monkeypatch.setattr(notices, "BACKLOG", 2)
+    monkeypatch.setattr(backlog, "BACKLOG", 2)
     seen = trio.run(one_of_each_kind, db)
     assert seen.keys() == notices.KINDS
     for shape in evenfall.Notice.__subclasses__():

@@ -21,7 +21,7 @@ from support import PATIENCE_S, until
 
 import evenfall
 from evenfall.actors.operations.table import OPERATIONS, READS
-from evenfall.actors.tick.notices import BACKLOG
+from evenfall.actors.tick.backlog import BACKLOG
 from evenfall.runtime.background import frame_gate as gate
 
 MILL = {

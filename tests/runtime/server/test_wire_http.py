@@ -23,7 +23,7 @@ from wiring import (
 )
 
 import evenfall
-from evenfall.actors.tick.notices import BACKLOG
+from evenfall.actors.tick.backlog import BACKLOG
 from evenfall.actors.values import limits
 from evenfall.runtime.server import hypercorn_connections as connections, jsonrpc
 from evenfall.runtime.world import engine_of

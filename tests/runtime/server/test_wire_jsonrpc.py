@@ -10,7 +10,7 @@ from support import LONG, PATIENCE_S
 from wiring import CLAIM, STORY, TELL, gated, line, note, notes, request, until
 
 import evenfall
-from evenfall.actors.tick.notices import BACKLOG
+from evenfall.actors.tick.backlog import BACKLOG
 from evenfall.actors.values import limits
 from evenfall.actors.values.convert import input_fields
 from evenfall.actors.values.errors import BY_KIND
