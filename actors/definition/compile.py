@@ -7,7 +7,7 @@ from ..state.definitions import Definitions
 from ..state.stage import Stage
 from ..values import limits
 from ..values.errors import Problem, ProblemsError, Within, declared_twice, note_problem
-from .rules import circles_through_unless
+from .circles import circles_through_unless
 from .scenario import Scenario
 
 

@@ -16,8 +16,9 @@ from ...actors.values.fields import Positive, Several, Whole
 from ..loading.discover import scenarios_at
 from ..loading.load import ScenarioLike, ScenarioSource, load_scenario, scenario_file
 from .jobs import Job, pickled, pickled_hooks
+from .replay import replay_of
 from .stoppers import SEARCHED
-from .sweeps import as_data, grid, replay_of
+from .sweeps import as_data, grid
 
 _LONGEST_S = 1e6
 """Any time-out up to this fits the watchdog's clock on every platform."""

@@ -8,7 +8,7 @@ from typing import Any
 from attrs import field, frozen
 
 from ...actors.values.errors import no_such
-from .sweeps import replay_of
+from .replay import replay_of
 
 _Z_95 = 1.959963984540054
 

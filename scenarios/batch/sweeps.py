@@ -1,4 +1,4 @@
-"""Settings on the command line: reading a sweep, and writing the command that replays a seed."""
+"""Sweeps: reading one from the command line, and writing its values back."""
 
 import itertools
 import json
@@ -10,8 +10,7 @@ from typing import Any
 from ...actors.values.errors import InvalidError, ProblemsError, quoted
 from ...actors.values.fields import Plain
 from ...actors.values.scalars import is_null, read_data
-from ..loading.key_paths import read_value
-from ..shared.shell_quote import command_line
+from ..loading.settings import read_value
 
 _TOKENS = re.compile(r"""(?<![^\s,\[{:])("(?:\\.|[^"\\])*"|'(?:''|[^'])*')|.""", re.S)
 
@@ -76,24 +75,3 @@ def as_typed(value: Any) -> str:
     if is_word and value.lower() not in ("true", "false", "null"):
         return str(value)
     return json.dumps(value, ensure_ascii=False, default=str)
-
-
-def replay_command(source: str, seed: int, settings: Mapping[str, Any]) -> str:
-    words = [f"./{source}" if source.startswith("-") else source]
-    words += [f"--seed={seed}"] if seed < 0 else ["--seed", str(seed)]
-    for key, value in settings.items():
-        words += ["--set", f"{key}={as_typed(value)}"]
-    return command_line("run", *words)
-
-
-def replay_call(source: str, seed: int, settings: Mapping[str, Any], has_hooks: bool) -> str:
-    """For a batch whose scenario or hooks exist only in Python."""
-    arguments = [repr(source) if source else "scenario", f"seed={seed}"]
-    arguments += ["hooks=hooks"] * has_hooks + [f"settings={dict(settings)!r}"] * bool(settings)
-    return f"evenfall.run({', '.join(arguments)})"
-
-
-def replay_of(source: str, seed: int, settings: Mapping[str, Any], has_hooks: bool) -> str:
-    if has_hooks or not source:
-        return replay_call(source, seed, settings, has_hooks)
-    return replay_command(source, seed, settings)

@@ -12,7 +12,7 @@ from ...actors.values.convert import input_fields
 from ...actors.values.errors import InvalidError, did_you_mean, quoted
 from ...actors.values.fields import fold
 from ...runtime.saved_world import moment_of, read_world
-from ..loading.key_paths import read_pairs
+from ..loading.settings import read_pairs
 from ..terminal.answers import show_answer
 from ..terminal.output import print_json
 from ..terminal.sheet import Sheet, wrapped

@@ -9,9 +9,9 @@ from ...actors.operations.base import extended
 from ...actors.values.errors import EvenfallError
 from ..edit_preview import EditPreview, preview_edit
 from ..loading.discover import scenarios_at
-from ..loading.key_paths import read_pairs
 from ..loading.lint import warnings_of
 from ..loading.load import load_scenario
+from ..loading.settings import read_pairs
 from ..shared.words import counted, listed
 from ..terminal.output import print_json, remark, running_hooks
 from ..terminal.sheet import Sheet

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ...runtime.saved_world import read_world
-from ..loading.key_paths import read_value
+from ..loading.settings import read_value
 from ..shared.shell_quote import command_line
 from ..terminal.output import print_json
 from ..terminal.sheet import Sheet

@@ -10,7 +10,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from ...actors.values.errors import ConflictError, EvenfallError, suggesting
-from ..loading.key_paths import read_pairs
+from ..loading.settings import read_pairs
 from ..open_world import prepared
 from ..playing.playthrough import Playthrough
 from ..shared.safe_write import check_target

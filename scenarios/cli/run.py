@@ -11,8 +11,8 @@ from ...actors.tick.notices import on_the_wire
 from ...actors.values.errors import ConflictError, HookFailedError, InvalidError, clip, quoted
 from ...runtime.saved_world import moment_of, read_world
 from ..expectations import ExpectationOutcome
-from ..loading.key_paths import read_pairs
 from ..loading.lint import warnings_of
+from ..loading.settings import read_pairs
 from ..open_world import prepared
 from ..reports.scope import Scope, scope_of
 from ..run import RunResult, play, until

@@ -20,7 +20,7 @@ from ...runtime.auto_advance import checked_rate
 from ...runtime.server.stdio import read_some, serve_stdio
 from ...runtime.streams import take_input, take_output
 from ...runtime.world import Synchronous, World, as_itself, engine_of, running
-from ..loading.key_paths import read_pairs
+from ..loading.settings import read_pairs
 from ..open_world import prepared
 from .options import SetOption
 

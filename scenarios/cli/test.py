@@ -7,7 +7,7 @@ from ...actors.values.errors import InvalidError, no_such
 from ..batch.plan import Options, Plan, Unloaded, planned
 from ..batch.run_batch import played
 from ..batch.sweeps import read_sweeps
-from ..loading.key_paths import read_pairs
+from ..loading.settings import read_pairs
 from ..shared.safe_write import check_target, replacing
 from ..shared.spreadsheet import ENCODING, write_csv
 from ..terminal.output import print_json, remark, running_hooks

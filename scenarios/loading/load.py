@@ -34,8 +34,9 @@ from ...actors.values.times import zone_of
 from .all_errors import checked
 from .hooks_file import load_hooks
 from .joining import LIBRARY, Joiner, bundled_names
-from .key_paths import follow, with_settings
+from .key_paths import follow
 from .roles import casting_in, with_roles
+from .settings import with_settings
 
 ScenarioLike = str | os.PathLike[str] | Mapping[str, Any] | Scenario
 SUFFIXES = (".yaml", ".yml", ".json")

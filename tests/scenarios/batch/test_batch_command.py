@@ -9,10 +9,11 @@ from support import cli
 from tales import HOOKED, RUMOUR, by_seed, write
 
 import evenfall
-from evenfall.scenarios.batch.sweeps import as_data, as_typed, read_sweeps, replay_command
+from evenfall.scenarios.batch.replay import replay_command
+from evenfall.scenarios.batch.sweeps import as_data, as_typed, read_sweeps
 from evenfall.scenarios.loading.discover import scenarios_in
 from evenfall.scenarios.loading.joining import LIBRARY, bundled_names
-from evenfall.scenarios.loading.key_paths import read_pairs
+from evenfall.scenarios.loading.settings import read_pairs
 
 
 def test_every_bundled_story_passes():

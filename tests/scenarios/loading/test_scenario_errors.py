@@ -7,7 +7,7 @@ import yaml
 from trials import MILL
 
 import evenfall
-from evenfall.scenarios.loading.key_paths import read_pairs
+from evenfall.scenarios.loading.settings import read_pairs
 
 STORY = MILL.read_text(encoding="utf-8")
 LINE = "I hid the key before dawn."
