@@ -70,8 +70,8 @@ if _typing.TYPE_CHECKING:
         RecalledMemory as RecalledMemory,
     )
     from .actors.operations.relationships import Relationship as Relationship
+    from .actors.operations.saves import CompactResult as CompactResult, Save as Save
     from .actors.operations.sessions import Session as Session
-    from .actors.operations.slots import CompactResult as CompactResult, Save as Save
     from .actors.operations.status import (
         Character as Character,
         Environment as Environment,
@@ -180,7 +180,7 @@ else:
         "actors.operations.recall": ("EmbeddingResult HydrateResult RecalledMemory"),
         "actors.operations.relationships": ("Relationship"),
         "actors.operations.sessions": "Session",
-        "actors.operations.slots": ("CompactResult Save"),
+        "actors.operations.saves": ("CompactResult Save"),
         "actors.operations.status": (
             "Character Environment Snapshot SnapshotCharacter Space Status"
         ),

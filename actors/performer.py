@@ -25,7 +25,7 @@ from .tick.acting import start_action
 from .tick.hook_world import PhaseWorld
 from .tick.reconsider import reconsider
 from .tick.retries import remember, repeated
-from .tick.run_rules import OnError, Outcome, goes_alone, play, play_at_once, play_one
+from .tick.run_writes import OnError, Outcome, goes_alone, play, play_at_once, play_one
 from .tick.triggers import Triggers
 from .tick.wakes import Wakes
 from .values.errors import EvenfallError, StorageError

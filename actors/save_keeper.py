@@ -1,4 +1,4 @@
-"""The writes that no rewind undoes: rewinds themselves, slots, compaction and erasure."""
+"""The writes that no rewind undoes: rewinds themselves, saves, compaction and erasure."""
 
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ from .erasure.job import DryRunOver, erase_in, outcome_of
 from .operations.base import Call, Done
 from .operations.clock import BookmarkResult
 from .operations.erase import EraseResult
-from .operations.slots import CompactResult, save_named
+from .operations.saves import CompactResult, save_named
 from .operations.status import Status, status
 from .operations.table import Writes
 from .performer import Agenda

@@ -8,7 +8,7 @@ from itertools import tee
 from typing import Any
 
 from ..motives.arcs import ArcFinder
-from ..motives.behind import Cause, just_behind
+from ..motives.causes import Cause, just_behind
 from ..operations.context import ContextRequest, what_happened
 from ..operations.prompt import events_within_reach
 from ..rules import history

@@ -22,7 +22,7 @@ from ..state.world_state import WorldState
 from ..values import limits
 from ..values.errors import TooLargeError, quoted
 from ..values.fields import spellings
-from .behind import behind, key_of
+from .causes import behind, key_of
 from .happenings import Happening, fitted, happenings
 
 Roles = frozenset[tuple[str, Any]]

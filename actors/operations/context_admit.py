@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from attrs import field, frozen
 
-from ..rules.hindsight import HoldingHistory
+from ..rules.holding_history import HoldingHistory
 from ..rules.holds import HOLDS, canon_on, event_gated, memory_gated, stance
 from ..state.world_state import WorldState
 from ..values.errors import InvalidError, NotFoundError

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from attrs import frozen
 
 from ..rules import history
-from ..rules.hindsight import HoldingHistory
+from ..rules.holding_history import HoldingHistory
 from ..rules.holds import HOLDS, HoldsAs, public_holdings, stance, within_reach
 from ..state.claim_text import predicate_id
 from ..state.claims import Claim

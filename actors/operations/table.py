@@ -28,8 +28,8 @@ from . import (
     prompt as _prompt,
     recall as _recall,
     relationships as _relationships,
+    saves as _saves,
     sessions,
-    slots,
     status as _status,
     tell as _tell,
     update as _update,
@@ -83,7 +83,7 @@ class Reads(Front, table=True):
     options = ReadOperation(_options.OptionsRequest, _options.options)
     why_action = ReadOperation(_why_action.WhyActionRequest, _why_action.why_action)
     arcs = ReadOperation(_arcs.ArcsRequest, _arcs.arcs)
-    saves = ReadOperation(slots.SavesRequest, slots.saves)
+    saves = ReadOperation(_saves.SavesRequest, _saves.saves)
 
 
 class StoryWrites(Front, table=True):
@@ -124,11 +124,11 @@ class Writes(StoryWrites, table=True):
     bookmark = ClockOperation(clock.BookmarkRequest, clock.BookmarkResult)
     advance = ClockOperation(clock.AdvanceRequest, clock.AdvanceResult)
     rewind = ClockOperation(clock.RewindRequest, _status.Status)
-    save = ClockOperation(slots.SaveRequest, clock.BookmarkResult)
-    load = ClockOperation(slots.LoadRequest, _status.Status)
-    delete_save = ClockOperation(slots.DeleteSaveRequest, Done)
-    new_game = ClockOperation(slots.NewGameRequest, _status.Status)
-    compact = ClockOperation(slots.CompactRequest, slots.CompactResult)
+    save = ClockOperation(_saves.SaveRequest, clock.BookmarkResult)
+    load = ClockOperation(_saves.LoadRequest, _status.Status)
+    delete_save = ClockOperation(_saves.DeleteSaveRequest, Done)
+    new_game = ClockOperation(_saves.NewGameRequest, _status.Status)
+    compact = ClockOperation(_saves.CompactRequest, _saves.CompactResult)
     erase = ClockOperation(_erase.EraseRequest, _erase.EraseResult)
     batch = ClockOperation(BatchRequest, BatchResult)
 

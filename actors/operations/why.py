@@ -8,8 +8,8 @@ from attrs import field, frozen
 from ..reasoning.scales import Scales
 from ..rules import history
 from ..rules.chains import ChainLink, Tracer
-from ..rules.hindsight import HoldingHistory
 from ..rules.history import HoldingChangeAt, is_restatement
+from ..rules.holding_history import HoldingHistory
 from ..state.claims import Claim
 from ..state.grounds import GroundRecord
 from ..state.holding_records import (

@@ -5,8 +5,8 @@ from itertools import groupby
 from operator import itemgetter
 
 from ..rules.chains import ChainLink, Premise
-from ..rules.hindsight import HoldingHistory
 from ..rules.history import HoldingChangeAt
+from ..rules.holding_history import HoldingHistory
 from ..rules.holds import canon_on
 from ..state.claim_text import sentence
 from ..state.claims import Claim, claim_of

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from ...actors.compaction import compact as compaction
-from ...actors.operations.slots import CompactResult
+from ...actors.operations.saves import CompactResult
 from ...actors.operations.table import Writes
 from ...runtime.rewrite_file import rewrite_file
 from ...runtime.saved_world import read_world

@@ -19,8 +19,8 @@ from ..run import RunResult, play, until
 from ..shared.safe_write import check_target
 from ..shared.shell_quote import command_line
 from ..shared.words import counted, listed
+from ..terminal.casting_and_arcs import show_arcs, show_casting
 from ..terminal.chart import chart
-from ..terminal.doings import show_arcs, show_casting
 from ..terminal.lines import KINDS, Selection
 from ..terminal.narration import narrate
 from ..terminal.output import print_json, remark, running_hooks

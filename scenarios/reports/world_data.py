@@ -19,9 +19,9 @@ from ...actors.values.times import to_iso
 from ..shared.words import counted, listed
 from .character_data import CharacterData
 from .deed_data import DeedData
-from .event_data import milestones
 from .news_data import NewsData
 from .page_budget import Budget, Choice, choose
+from .phase_data import milestones
 from .runs import Phrases, runs
 from .scope import Scope
 from .spread_data import Spread

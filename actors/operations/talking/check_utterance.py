@@ -7,7 +7,7 @@ from attrs import frozen
 
 from ...motives.discretion import Discretion, Harm
 from ...motives.goals import Motives
-from ...rules.hindsight import HoldingHistory
+from ...rules.holding_history import HoldingHistory
 from ...rules.holds import canon_on
 from ...state.world_state import WorldState
 from ...values.errors import InvalidError
