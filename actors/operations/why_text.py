@@ -19,7 +19,7 @@ from ..state.holding_records import (
     TellingDismissed,
 )
 from ..state.world_state import WorldState
-from ..values.prose import Prose, on_one_line
+from ..values.prose import Prose, on_one_line, quoted_once
 from .holdings_read import Verdict, holders_of
 
 _ENDINGS = {
@@ -54,7 +54,7 @@ class Words:
         self.who, self.unit = self.name(holder), world.stage.settings.timescale
 
     def said(self, claim: Claim, wording: Prose | None = None) -> str:
-        return f"“{on_one_line(sentence(self.world.stage, claim, wording or self.wording))}”"
+        return quoted_once(sentence(self.world.stage, claim, wording or self.wording))
 
     def standing(
         self,
@@ -108,14 +108,14 @@ class Words:
         if source.thing:
             return f"{who} {_WAYS[source.how]}{again} {self.noticing(source.thing, source.event)}"
         event = self.world.log.event(source.event) if source.event else None
-        world = f", in “{on_one_line(event.content.text)}”" if event and event.content else ""
+        world = f", in {quoted_once(event.content.text)}" if event and event.content else ""
         return f"{who} {_WAYS[source.how]}{world}{again}"
 
     def noticing(self, thing: str, deed: str | None) -> str:
         words = f"on noticing {self.name(thing)}"
         if not (event := self.world.log.event(deed) if deed else None):
             return words
-        text = f": “{on_one_line(event.content.text).rstrip('.')}”" if event.content else ""
+        text = f": {quoted_once(event.content.text.rstrip().rstrip('.'))}" if event.content else ""
         mover, when = self.name(event.source or ""), f"{self.unit} {event.tick}"
         return f"{words} (last moved by {mover}’s “{event.type}” on {when}{text})"
 
@@ -233,7 +233,7 @@ class Words:
 
     def _quoted(self, claim: str) -> str:
         """Another claim than the one asked about, whose wording is not for it."""
-        return f"“{on_one_line(sentence(self.world.stage, claim_of(claim)))}”"
+        return quoted_once(sentence(self.world.stage, claim_of(claim)))
 
     def beneath(self, premises: Sequence[Premise]) -> Iterator[str]:
         """How each was come by, unless that has been said."""

@@ -54,6 +54,12 @@ def on_one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def quoted_once(text: str) -> str:
+    """Text that has quotation marks of its own at either end is given no more."""
+    text = on_one_line(text)
+    return text if text.startswith(("“", '"')) or text.endswith(("”", '"')) else f"“{text}”"
+
+
 def as_text(data: object) -> str:
     return msgspec.json.format(msgspec.json.encode(data), indent=0).decode()
 

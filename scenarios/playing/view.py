@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...actors.operations.context import Context, SeenEvent
 from ...actors.state.claim_text import claim_in, sentence
 from ...actors.state.stage import Stage
-from ...actors.values.prose import prose
+from ...actors.values.prose import prose, quoted_once
 
 
 def scene(view: Context) -> Iterator[str]:
@@ -47,9 +47,9 @@ def happened(stage: Stage, me: str, event: SeenEvent) -> str:
     )
     ends = event.payload
     if event.type == "tell":
-        text = f"{who} told {to}: “{shown}”"
+        text = f"{who} told {to}: {quoted_once(shown)}"
     elif event.type == "say" and event.content:
-        text = f"{who} said to {to}: “{event.content}”"
+        text = f"{who} said to {to}: {quoted_once(event.content or '')}"
     elif event.type == "move":
         text = (
             f"{who} went"

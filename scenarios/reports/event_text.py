@@ -3,15 +3,9 @@
 from ...actors.state.claim_text import sentence
 from ...actors.state.log import EventRecord
 from ...actors.state.stage import Stage
-from ...actors.values.prose import as_text, on_one_line, unpacked
+from ...actors.values.prose import as_text, quoted_once, unpacked
 from ..shared.deeds import deed_in_words, is_question, question_in_words
 from ..shared.words import listed
-
-
-def quoted_once(text: str) -> str:
-    """Text that has quotation marks of its own at either end is given no more."""
-    text = on_one_line(text)
-    return text if text.startswith(("“", '"')) or text.endswith(("”", '"')) else f"“{text}”"
 
 
 def event_in_words(stage: Stage, event: EventRecord) -> str:

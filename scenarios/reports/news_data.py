@@ -18,9 +18,10 @@ from ...actors.state.holding_records import (
 from ...actors.state.log import Breached, EventFilter, EventRecord, Fired, Skipped
 from ...actors.state.mind_records import MemoryRecord
 from ...actors.values.errors import clip
+from ...actors.values.prose import quoted_once
 from ...actors.values.record import Record
 from ..shared.words import listed
-from .event_text import event_in_words, payload_in_words, quoted_once
+from .event_text import event_in_words, payload_in_words
 from .memory_data import change_of
 from .mind_changes import Place, PlacedChange, place_of, placed_changes
 from .page_budget import Budget, Choice

@@ -15,7 +15,7 @@ from ...state.definitions import ArcRecord
 from ...state.stage import Stage
 from ...state.world_state import WorldState
 from ...values.fields import Ref
-from ...values.prose import on_one_line
+from ...values.prose import quoted_once
 from ..base import Listing, Page, paged
 from .why_action import what_was_done
 
@@ -71,7 +71,7 @@ def _found(stage: Stage, arc: ArcRecord, roles: Roles, steps: Sequence[Fit]) -> 
 def _told(stage: Stage, it: Happening) -> str:
     who, said = (
         stage.name_of(it.by or ""),
-        it.claim and f"“{on_one_line(sentence(stage, it.claim))}”",
+        it.claim and quoted_once(sentence(stage, it.claim)),
     )
     if it.kind == "tell":
         return f"{who} told {stage.name_of(it.to or '')} {said}{', which was a lie' * it.is_lie}"

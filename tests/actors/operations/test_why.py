@@ -173,3 +173,9 @@ async def test_prose_is_quoted_as_it_was_learned_or_heard(world):
     for name in ("ada", "bram", "cleo", "dov"):
         *own, truth = (await world.why(name, "legend")).text.split(". ")
         assert "rings" in own[0] and "melted" not in str(own) and "melted" in truth
+
+
+async def test_words_that_come_in_quotes_are_given_no_more():
+    async with village() as world:
+        await world.commit(facts=[{"id": "vow", "content": "“Never again.”", "known_by": ["ada"]}])
+        assert " knows “Never again.”, at " in (await world.why("ada", "vow")).text
