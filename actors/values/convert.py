@@ -32,14 +32,22 @@ INTERNAL = {"internal": True}
 
 _SELDOM = ("attempt_id", "based_on")
 _ELSEWHERE = {
-    "when": ("condition", ""),
-    "if": ("condition", ""),
-    "memories": ("script", "Give memories with `memory_commit` beats in the script, at tick 0."),
-    "beliefs": ("holdings", ""),
-    "places": ("spaces", ""),
-    "rooms": ("spaces", ""),
+    "when": {
+        "condition": "",
+        "if": "",
+        "at": "A read takes `at`. An expectation's `when` goes beside its read, not inside it.",
+    },
+    "at": {"who_holds": "To give an expectation a tick, write `when`."},
+    "if": {"condition": ""},
+    "then": {"do": ""},
+    "do": {"then": ""},
+    "memories": {"script": "Give memories with `memory_commit` beats in the script, at tick 0."},
+    "beliefs": {"holdings": ""},
+    "places": {"spaces": ""},
+    "rooms": {"spaces": ""},
 }
-"""Keys that writers reach for, each with the key that serves and any advice beyond its name."""
+"""Keys that writers reach for. Under each are the known keys that show what was meant, with the
+advice to give, or none if that key is the repair."""
 
 converter = cattrs.BaseConverter(unstruct_strat=cattrs.UnstructureStrategy.AS_DICT)
 
@@ -114,8 +122,9 @@ def unknown_key(key: object, known: Sequence[str], what: str = "key") -> Problem
     if not isinstance(key, str):
         return Problem((), f"a key must be text, and {scalars.shown(key)} is not.")
     usual = ", ".join(name for name in known if name not in _SELDOM)
-    serves, advice = _ELSEWHERE.get(fold(key), ("", ""))
-    if serves in known:
+    repairs = _ELSEWHERE.get(fold(key), {})
+    if serves := next((name for name in repairs if name in known), None):
+        advice = repairs[serves]
         meant = None if advice else serves
     else:
         meant = closest(key, known)

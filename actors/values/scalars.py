@@ -59,7 +59,7 @@ def read_text(value: object, _: object = None) -> str:
         if isinstance(value, Mapping):
             repair = " If the text has a colon or braces in it, put it in quotes."
         elif isinstance(value, list):
-            repair = " If the text has brackets round it, put it in quotes."
+            repair = " Give one value, with no brackets. If the text has them, put it in quotes."
         raise wrong(value, "text", repair)
     if len(value) > limits.TEXT_CHARS:
         raise too_large(f"is longer than the limit of {limits.TEXT_CHARS:,} characters.")

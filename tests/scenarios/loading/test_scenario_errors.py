@@ -343,6 +343,23 @@ def test_yaml_that_a_scenario_cannot_have_gets_advice_that_fits(text, advice):
 
 
 @pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("rules: [{id: r, when: [$x ill], then: $x ill}]", "Did you mean 'if'?"),
+        ("rules: [{id: r, if: [$x ill], then: [$x ill]}]", "Give one value, with no brackets."),
+        ("actions: [{id: a, then: [{emit: {type: cough}}]}]", "Did you mean 'do'?"),
+        ("triggers: [{id: t, condition: {type: tick, min: 1}, do: []}]", "Did you mean 'then'?"),
+        ("expect: [{holds: {holder: ann, claim: ann ill, when: 1}}]", "beside its read"),
+        ("expect: [{at: 1, holds: {holder: ann, claim: ann ill}}]", "write `when`."),
+    ],
+)
+def test_what_belongs_in_another_part_of_the_file_gets_the_repair_for_this_one(text, advice):
+    story = f"characters: [ann]\npredicates: {{ill: {{object: none}}}}\n{text}\n"
+    (fault,) = str(refusal(save("tale.yaml", story))).splitlines()
+    assert advice in fault
+
+
+@pytest.mark.parametrize(
     ("text", "name"), [("Door # 2", "Door"), ("Door #two", "Door"), ("'Door #2'", "Door #2")]
 )
 def test_a_hash_after_a_space_starts_a_comment_outside_quotes(text, name):
