@@ -302,6 +302,14 @@ def test_a_grid_of_sweeps_has_a_line_for_each_value_of_the_lesser_key(browser, t
     assert len(browser.texts("details")) == 6
 
 
+def test_a_reload_keeps_the_theme_of_a_batch(browser, tmp_path):
+    paper = "return getComputedStyle(document.body).backgroundColor"
+    light = batch_page(browser, tmp_path, result(5)).run(paper)
+    browser.click("#theme")
+    browser.reload()
+    assert browser.run(paper) != light
+
+
 def test_markup_in_a_batch_stays_text_and_errors_are_shown(browser, tmp_path):
     broken = ScenarioResult("broken", "broken.yaml", {}, errors=[SeedError(None, MARKUP)])
     swept = [result(9, name=MARKUP, **{MARKUP: value, "x": MARKUP}) for value in (MARKUP, [1, 2])]
