@@ -114,12 +114,12 @@ def default_of(shape: type, field: "attrs.Attribute[Any]") -> str:
 def input_table(shape: type, shapes: list[type], title: str) -> Iterator[str]:
     rows = [
         f"| `{key}` | {words_for(kind, shapes, nulls=field.default is not None)} "
-        f"| {default_of(shape, field)} |"
+        f"| {default_of(shape, field)} | {fields.description_of(field.type) or ''} |"
         for key, kind, field in sorted(input_fields(shape), key=lambda it: it[2].kw_only)
         if key not in COMMON and (key, field.default) != ("limit", None)
     ]
     if rows:
-        yield "\n".join([f"| {title} | Type | Default |", "|---|---|---|", *rows])
+        yield "\n".join([f"| {title} | Type | Default | Meaning |", "|---|---|---|---|", *rows])
 
 
 def output_table(shape: type, shapes: list[type]) -> Iterator[str]:
