@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from millbrook import each, plain, village
-from support import ROOT, doc
+from support import ROOT, blocks, doc
 
 import evenfall
 from evenfall.actors.definition.actions import ActionEntry, ReasonEntry
@@ -25,8 +25,7 @@ from evenfall.actors.state.curves import Curve
 from evenfall.actors.values.convert import input_fields
 
 DOCS = ROOT / "docs"
-PAGES = ["concepts", "scenarios", "hooks", "python", "operations", "reasoning", "motives", "plots"]
-PAGES += ["conversation"]
+PAGES = sorted(page.stem for page in DOCS.glob("*.md"))
 
 
 def text_of(page):
@@ -68,6 +67,14 @@ def test_the_example_stories_meet_their_expectations(unpack, page, name):
     with evenfall.run(f"{name}.yaml") as result:
         assert result.expectations
         assert [it for it in result.expectations if not it.passed] == result.skipped == []
+
+
+async def test_the_prompt_that_is_shown_is_the_one_that_the_example_gets(unpack):
+    unpack("conversation")
+    (shown,), line = blocks(text_of("conversation"), "text"), "What do you keep downstairs?"
+    async with evenfall.open_world("inn.yaml") as world:
+        await world.say("player", "greta", line)
+        assert (await world.prompt("greta", line, to="player")).text.split() == shown.split()
 
 
 async def test_the_example_curves_bury_forget_and_dim(unpack):
@@ -221,7 +228,7 @@ def test_the_signatures_are_the_real_ones(name):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!http)(?:([\w-]+)\.md)?#?([\w-]*)\)", text_of(page)):
+    for target, anchor in re.findall(r"\]\((?:([\w-]+)\.md)?(?:#([\w-]+))?\)", text_of(page)):
         anchors = {""}
         prose = re.sub(r"```.*?```", "", text_of(target or page), flags=re.DOTALL)
         for heading in re.findall(r"^#+ (.*)", prose, re.MULTILINE):
