@@ -39,7 +39,7 @@ def set_phase(draft: Draft, request: SetPhaseRequest) -> Later[Done]:
 
 @frozen
 class BookmarkRequest(Write):
-    """Name the present, once the writes before this one are saved. Keep it in the game's save."""
+    """Give a bookmark for the present, once earlier writes are saved. `rewind` returns to it."""
 
 
 @frozen

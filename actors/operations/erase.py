@@ -12,7 +12,7 @@ from .base import Write
 
 @frozen(kw_only=True)
 class EraseRequest(Write):
-    """Remove words for good, on every branch. They read as `[erased]`, and no rewind restores them.
+    """Remove words from all history. They read as `[erased]`, and no rewind restores them.
 
     Give one or more of `character`, `events` and `text`. Ids, bookmarks and digests stay.
     """

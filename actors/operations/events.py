@@ -122,7 +122,7 @@ def taking_part(draft: Draft, ref: str) -> Entity:
 
 @frozen
 class EventsRequest(Listing):
-    """The log, oldest first. With `character`, the events that it saw. Nothing is gated."""
+    """The log, oldest first. With `character`, all that it saw, even what it has forgotten."""
 
     character: Annotated[CharacterRef | None, "Only the events that this character saw."] = None
     type: Annotated[Label | None, "Only events of this type."] = None

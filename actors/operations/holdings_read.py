@@ -170,7 +170,7 @@ def holdings(world: WorldState, request: HoldingsRequest) -> HoldingsResult:
 
 @frozen
 class BelievesRequest(Listing):
-    """Where does she think the key is? The objects of the positive claims that she holds."""
+    """The objects that a character believes a subject to have: where she thinks the key is."""
 
     holder: HolderRef
     subject: Annotated[AnyRef, "The character, thing or space that the claim is about."]
@@ -198,7 +198,7 @@ def believes(world: WorldState, request: BelievesRequest) -> Page[Believed]:
 
 @frozen
 class WhoHoldsRequest(Read):
-    """Those, not retired, for whom `holds` is true, sorted."""
+    """The characters who hold a claim within reach, sorted. The retired are left out."""
 
     claim: ClaimRef
     member_of: Annotated[CharacterRef | None, "Only the members of this group."] = None

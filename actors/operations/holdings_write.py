@@ -161,7 +161,7 @@ def _held(draft: Draft, holder: str, given: ClaimRef) -> LiveHolding:
 
 @frozen
 class AdjustRequest(Write):
-    """Change a holding: bury it or bring it back, pin it, or set how sure or vivid it is."""
+    """Change a holding: withhold it or bring it back, pin it, or set its confidence or salience."""
 
     holder: HolderRef
     claim: ClaimRef

@@ -36,7 +36,7 @@ from .base import Later, Listing, Page, Write, once_each, paged
 
 @frozen
 class Memory:
-    """`provenance` lists ids of events. While one of its `claims` is buried or lost, so is it."""
+    """`provenance` lists ids of events. It is out of reach while one of its `claims` is."""
 
     id: str
     character: str
@@ -234,7 +234,7 @@ def consolidate(draft: Draft, request: ConsolidateRequest) -> Later[Memory]:
 
 @frozen
 class MemoryEvolveRequest(Write):
-    """Change what is given of a memory, as its next version."""
+    """Make a new version of a memory. What you leave out stays as it is."""
 
     memory: Annotated[str, "A memory's id."]
     content: Content | None = None
@@ -289,7 +289,7 @@ def memory_forget(draft: Draft, request: MemoryForgetRequest) -> Later[Memory]:
 
 @frozen
 class MemoryListRequest(Listing):
-    """A character's memories that are not forgotten, oldest first. Nothing is gated."""
+    """A character's memories that are not forgotten, oldest first, even those out of reach."""
 
     character: CharacterRef
 

@@ -118,7 +118,7 @@ def hydrate(world: WorldState, request: HydrateRequest) -> HydrateResult:
 
 @frozen
 class EmbeddingRequest(Read):
-    """How far the `embedder` or the `embed` hook has got. It is always about the present."""
+    """How many memories still wait for a vector, and any fault. It ignores `at`."""
 
 
 @frozen

@@ -78,9 +78,7 @@ class Nudge:
     """Amounts to add to a relationship. The sums are kept between 0 and 1."""
 
     strength: Annotated[float, "How strong the bond is."] = 0.0
-    trust: Annotated[float, "The share of the other's confidence at which a telling is taken."] = (
-        0.0
-    )
+    trust: Annotated[float, "Multiplies the other's confidence in whatever it tells."] = 0.0
     intimacy: Annotated[float, "How close they are."] = 0.0
 
 
@@ -89,12 +87,10 @@ class RelateRequest(Write):
     """Set or nudge one character's relationship toward another, or toward a thing."""
 
     character: CharacterRef
-    toward: Annotated[EntityRef, "The one toward whom the character stands so."]
+    toward: Annotated[EntityRef, "The character or thing that it is toward."]
     type: Annotated[Label | None, "A word for it, such as `friend`."] = None
     strength: Annotated[Unit | None, "How strong the bond is."] = None
-    trust: Annotated[
-        Unit | None, "The share of the other's confidence at which a telling is taken."
-    ] = None
+    trust: Annotated[Unit | None, "Multiplies the other's confidence in whatever it tells."] = None
     intimacy: Annotated[Unit | None, "How close they are."] = None
     attachment_style: Annotated[Label | None, "A word for the manner of the attachment."] = None
     by: Annotated[Nudge | None, "Amounts to add. The results stay between 0 and 1."] = field(

@@ -15,7 +15,7 @@ SaveName = Annotated[Label, "The name of a save."]
 
 @frozen
 class SaveRequest(Write):
-    """Name the present, once the writes before this one are saved. It replaces a save so named."""
+    """Save the present under a name, after earlier writes. It replaces any save of that name."""
 
     name: SaveName
 

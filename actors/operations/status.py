@@ -207,7 +207,7 @@ def snapshot(world: WorldState, request: SnapshotRequest) -> Snapshot:
 
 @frozen
 class SetEnvironmentRequest(Write):
-    """Change what is given of the environment."""
+    """Set the weather, the location or the ambiance. What you leave out stays as it is."""
 
     weather: Annotated[str | None, "The weather, in free text."] = None
     location: Annotated[str | None, "Where the story is set, in free text."] = None

@@ -46,8 +46,8 @@ class TellRequest(Write):
     confidence: Annotated[
         Unit | None, "How sure the speaker sounds. By default, as sure as it is."
     ] = None
-    text: Annotated[Content | None, "A wording for the hearers' holdings, which travels on."] = (
-        field(default=None, kw_only=True)
+    text: Annotated[Content | None, "Words for the claim, which hearers keep and pass on."] = field(
+        default=None, kw_only=True
     )
 
 

@@ -45,7 +45,7 @@ class Curve:
     decimals: Annotated[
         Annotated[int, Bounds(0, 12)] | None, "Round to this many places after each run."
     ] = None
-    every: Annotated[Several, "Run only on ticks that this divides."] = 1
+    every: Annotated[Several, "Run only on ticks that are multiples of this."] = 1
 
     def __attrs_post_init__(self) -> None:
         if self.curve == "exponential" and self.half_life is None:

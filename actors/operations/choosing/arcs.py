@@ -22,7 +22,7 @@ from .why_action import what_was_done
 
 @frozen
 class ArcsRequest(Listing):
-    """Each time that an arc has happened, once for each set of roles, in order of ending."""
+    """The arcs that have happened, once for each set of roles, in the order in which they ended."""
 
     id: Annotated[Annotated[str, Ref("arc")] | None, "The id of an arc. By default, all."] = None
 

@@ -28,7 +28,7 @@ from ..move import hand_over
 
 @frozen
 class CarryRequest(Write):
-    """A thing goes with a character from now on, who notices it. `move` puts it down."""
+    """Give a thing to a character, who notices it and carries it until `move` puts it down."""
 
     character: CharacterRef
     thing: ThingRef

@@ -22,7 +22,7 @@ _STEPS = 30
 
 @frozen
 class WhyActionRequest(Read):
-    """The reasons that won, and what the actor held, each traced back to a sighting or a lie."""
+    """Why an action was taken: its reasons, and the beliefs behind it, traced to their origins."""
 
     event: Annotated[str, "The id of the action's event."]
 

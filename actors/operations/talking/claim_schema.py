@@ -25,7 +25,7 @@ _OBJECTS = {"entity": "an id", "value": "free text", "none": "null"}
 
 @frozen
 class ClaimSchemaRequest(Read):
-    """A JSON Schema of a claim by its parts. It names only whom and what a character knows of."""
+    """A JSON Schema of a claim by its parts. It has only the ids that a character knows of."""
 
     character: CharacterRef
 

@@ -23,7 +23,7 @@ class SaidClaim:
     """A claim that a line makes, or just the claim."""
 
     claim: ClaimRef
-    text: Annotated[Content | None, "A wording for the hearers' holdings, which travels on."] = None
+    text: Annotated[Content | None, "Words for the claim, which hearers keep and pass on."] = None
 
     @staticmethod
     def expand(value: Any) -> Any:
