@@ -121,8 +121,8 @@ _Union = (
     | ProgressNotice
     | BareNotice
 )
-_FIELDS = {
-    kind: dict.fromkeys(("kind", "tick", "bookmark", *shape.__annotations__))
+FIELDS_BY_KIND = {
+    kind: {"kind": NoticeKind, "tick": int, "bookmark": str, **shape.__annotations__}
     for shape in get_args(_Union)
     for kind in get_args(shape.__annotations__["kind"])
 }
@@ -134,7 +134,7 @@ else:
 
 
 def on_the_wire(notice: Notice) -> dict[str, Any]:
-    return {name: getattr(notice, name) for name in _FIELDS[notice.kind]}
+    return {name: getattr(notice, name) for name in FIELDS_BY_KIND[notice.kind]}
 
 
 def skip_notice(note: Skipped, tick: int, bookmark: str) -> AnyNotice:
