@@ -103,9 +103,8 @@ class _Schemas:
         if origin in (Sequence, list):
             return {"type": "array", "items": self.of(arguments[0])}
         if origin in (Mapping, dict):
-            return {"type": "object"} | (
-                {"additionalProperties": it} if (it := self.of(arguments[1])) else {}
-            )
+            # Left unsaid, generators of clients take the mapping to be empty.
+            return {"type": "object", "additionalProperties": self.of(arguments[1]) or True}
         if kind in _SCALARS:
             return {"type": _SCALARS[kind]}
         return self._reference(

@@ -3,10 +3,8 @@
 from importlib.metadata import version
 from typing import Any, get_args
 
-import attrs
-
 from ...actors.operations.table import READS, WRITES
-from ...actors.tick.notices import Notice, NoticeKind, on_the_wire
+from ...actors.tick.notices import FIELDS_BY_KIND, NoticeKind
 from .json_schema import Inputs, Results, Schema, needs_input
 from .wire import METHODS, STATUS, Method
 
@@ -42,12 +40,11 @@ def _post(name: str, method: Method, inputs: Inputs, results: Results) -> Schema
 
 def _notice(results: Results) -> Schema:
     """Each kind has only its own fields."""
-    fields = attrs.fields_dict(Notice)
 
     def of_kind(kind: NoticeKind) -> Schema:
-        keys = on_the_wire(Notice(kind, 0, ""))
-        properties = {key: results.of(fields[key].type) for key in keys} | {"kind": {"const": kind}}
-        return {"title": kind, "type": "object", "properties": properties, "required": list(keys)}
+        fields = FIELDS_BY_KIND[kind]
+        properties = {key: results.of(it) for key, it in fields.items()} | {"kind": {"const": kind}}
+        return {"title": kind, "type": "object", "properties": properties, "required": list(fields)}
 
     return {"oneOf": [of_kind(kind) for kind in get_args(NoticeKind)]}
 
