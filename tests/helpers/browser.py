@@ -61,6 +61,10 @@ class Chromium(Browser):
         self._post("url", url=path.as_uri() + fragment)
         return self
 
+    def visit(self, url):
+        self._post("url", url="about:blank")
+        self._post("url", url=url)
+
     def resize(self, width, height):
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self._devtools("Emulation.setDeviceMetricsOverride", **size)
