@@ -21,6 +21,7 @@ from evenfall.scenarios.loading.yaml_document import read_document
 
 API, SCHEMA = openapi(), scenario_schema()
 STORIES = [*ROOT.glob("scenarios/library/*.yaml"), *ROOT.glob("docs/examples/**/*.yaml")]
+STORIES = [path for path in STORIES if "node_modules" not in path.parts]
 
 
 def validator(schema):
