@@ -6,11 +6,27 @@ from support import LONG
 import evenfall
 from evenfall.scenarios.loading.joining import bundled_names
 
-STORIES = ["cafe", "chalice", "harbour-watch", "hollow-pines", "manor", "othello", "river-crossing"]
+DIGESTS = {
+    "cafe": "2d24e76eb9e9d3c42ad3a2ff1f4dbfda",
+    "chalice": "b9b4a7eaee2263250d24c9e9dabb7292",
+    "harbour-watch": "d01c938904409e5d44c41abcb643c45f",
+    "hollow-pines": "6cf6473c78871d7c5f48bf112b277401",
+    "manor": "439d721a8a38faa8a31db75a554530cd",
+    "othello": "32dd69b0f5a662a74e6fc7b7fd1f6410",
+    "river-crossing": "abfb5e38870a58a86a1434db6e392cc9",
+}
+"""They change only with a story's text, a corrected result or a new file format."""
+STORIES = list(DIGESTS)
 
 
 def test_seven_stories_are_bundled():
     assert bundled_names() == STORIES
+
+
+@pytest.mark.parametrize("name", STORIES)
+def test_a_bundled_story_has_one_digest_on_every_system(name):
+    with evenfall.run(name) as run:
+        assert run.status().digest == DIGESTS[name]
 
 
 @pytest.mark.parametrize("name", STORIES)
