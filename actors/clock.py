@@ -56,10 +56,6 @@ class Clock(SaveKeeper):
         self._in_hand: list[Ticket] = []
         self._at_work: Ticket | None = None
 
-    @property
-    def is_closed(self) -> bool:
-        return self._mailbox.is_closed
-
     def submit(self, ticket: Ticket) -> None:
         if ticket.call.operation in _REWINDS and self._will_rewind(ticket.call):
             self._overtake()

@@ -12,7 +12,7 @@ from ..actors.operations.base import Call
 from ..actors.operations.table import Writes
 from ..actors.tick.notices import Notice
 from ..actors.values.convert import convert_field
-from ..actors.values.errors import StaleError
+from ..actors.values.errors import StaleError, StorageError
 from ..actors.values.fields import Positive
 
 _ONE_TICK = Call(Writes.advance, Writes.advance.parse({}))
@@ -68,8 +68,10 @@ class AutoAdvance:
 
     def _ticked(self, ticket: Ticket) -> None:
         self._is_ticking = False
-        if ticket.error and not isinstance(ticket.error, StaleError) and not self._clock.is_closed:
-            self._give_up(ticket.error)
+        error = ticket.error
+        is_closing = isinstance(error, StorageError) and error.is_closed
+        if error and not (is_closing or isinstance(error, StaleError)):
+            self._give_up(error)
         while self._after_tick:
             self._after_tick.pop(0)()
         self._parking.wake()

@@ -98,10 +98,14 @@ async def test_a_failing_tick_pauses_the_clock_and_says_why(caplog):
 
 
 async def test_closing_with_the_clock_running_is_no_failure(caplog):
-    async with evenfall.open_world(MILL) as world:
-        with world.subscribe() as notices:
+    """Whichever actor has the tick at that instant, and whichever of them stops first."""
+    hooks = evenfall.Hooks()
+    hooks.turn(lambda me: None)
+    for instant in range(16):
+        async with evenfall.open_world(MILL, hooks=hooks) as world:
             await world.run_clock(math.inf)
-            await anext(notices)
+            for _ in range(instant):
+                await trio.lowlevel.checkpoint()
     assert not caplog.text
 
 
