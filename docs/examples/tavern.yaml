@@ -8,3 +8,9 @@ predicates:
   hidden-in: {cardinality: one}
 facts:
   - {claim: key hidden-in well, known_by: [player]}
+actions:
+  - id: borrow-a-rope
+    who: [player]
+    if: [{with: $x}, key hidden-in well]
+    once: true
+    text: $me borrows a rope from $x.

@@ -13,6 +13,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from ...actors.values.errors import EvenfallError
 from ..terminal.output import remark
+from .lifeline import connect_if_named
 
 _ABOUT = "Stories in which characters know different things, forget, gossip and are wrong."
 COMMANDS = (
@@ -71,6 +72,7 @@ def dispatch(arguments: Sequence[str]) -> int:
         with redirect_stdout(sys.stderr):
             return int(command(*bound.args, **bound.kwargs) or 0)
     except CycloptsError as error:
+        connect_if_named(arguments)
         remark(f"{error}\nSee `{' '.join(['evenfall', *named])} --help`.")
     except EvenfallError as error:
         remark(str(error))

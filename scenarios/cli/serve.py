@@ -5,8 +5,9 @@ import os
 import re
 import secrets
 import signal
+import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -22,6 +23,7 @@ from ...runtime.streams import take_input, take_output
 from ...runtime.world import Synchronous, World, as_itself, engine_of, running
 from ..loading.settings import read_pairs
 from ..open_world import prepared
+from .lifeline import connected
 from .options import SetOption
 
 _SIGNALS = [it for it in signal.Signals if it.name in ("SIGINT", "SIGTERM", "SIGBREAK")]
@@ -42,6 +44,7 @@ def serve(
     allow_origin: list[str] | None = None,
     exit_with_stdin: bool = False,
     forks: Path | None = None,
+    lifeline: int | None = None,
 ) -> None:
     """Serve a world to a game, over standard input and output or HTTP.
 
@@ -72,7 +75,13 @@ def serve(
         With --port: save and exit when standard input ends, as it does when the game dies.
     forks
         The folder in which the method fork may write copies. Without it, fork is refused.
+    lifeline
+        With --port: connect to the game on this port of 127.0.0.1, send it the first line and any
+        errors, and save and exit when it writes there or goes.
     """
+    game = None if lifeline is None else connected(lifeline)
+    if stdio and game:
+        raise InvalidError("--lifeline goes with --port, not with --stdio.")
     if stdio == (port is not None):
         raise InvalidError("give either --stdio or --port N. --port 0 picks a free port.")
     if stdio and (token is not None or allow_origin):
@@ -115,17 +124,24 @@ def serve(
             # The port comes first, so that one that is taken leaves no new file behind.
             listener, url = await stack.enter_async_context(listening(port))
             app = application(await opened(stack), token, origins, stop)
-            os.write(sink, json.dumps({"url": url, "token": token}).encode() + b"\n")
+            first_line = json.dumps({"url": url, "token": token}).encode() + b"\n"
+            if game:
+                with suppress(OSError):  # The game has gone, and `stop` is about to be set.
+                    game.sendall(b"\n" + first_line)  # A hook may have left a line unfinished.
+            else:
+                os.write(sink, first_line)
             await serve_connections(app, listener, stop)
 
     watched = source if exit_with_stdin and not stdio else None
-    trio.run(_until_stopped, over_stdio if stdio else over_http, watched)
+    trio.run(_until_stopped, over_stdio if stdio else over_http, watched, game)
 
 
 async def _until_stopped(
-    service: Callable[[trio.Event], Awaitable[None]], watched: int | None
+    service: Callable[[trio.Event], Awaitable[None]],
+    watched: int | None,
+    game: socket.socket | None,
 ) -> None:
-    """Tell the service to stop on a signal, or at the end of the `watched` input."""
+    """Tell the service to stop on a signal, at the end of the `watched` input, or with `game`."""
     stop = trio.Event()
 
     async def on_signal(signals: AsyncIterator[int]) -> None:
@@ -137,11 +153,17 @@ async def _until_stopped(
             pass
         stop.set()
 
+    async def on_word_from(game: socket.socket) -> None:
+        await trio.lowlevel.wait_readable(game)
+        stop.set()
+
     with trio.open_signal_receiver(*_SIGNALS) as signals, as_itself():
         async with trio.open_nursery() as nursery:
             nursery.start_soon(on_signal, signals)
             if watched is not None:
                 nursery.start_soon(on_end_of, watched)
+            if game:
+                nursery.start_soon(on_word_from, game)
             await service(stop)
             nursery.cancel_scope.cancel()
 

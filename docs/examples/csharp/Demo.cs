@@ -7,22 +7,40 @@ static class Demo
 {
     const string Claim = "key hidden-in well";
 
+    class Line
+    {
+        public string speaker = "player";
+        public string to, text;
+        public string[] claims;
+    }
+
     static void Main()
     {
-        using (var world = new World("evenfall", "../tavern.yaml"))
+        using (var world = new World("evenfall", "../tavern.yaml"))  // With "--db" and a file, saves are kept.
             Play(world).Wait();  // A game awaits, and never waits.
     }
 
     static async Task Play(World world)
     {
         await world.Call("subscribe", new { kinds = new[] { "belief" } });
-        var save = await world.Call("bookmark");
-        await world.Call("tell", new { speaker = "player", to = "mara", claim = Claim });
+        await world.Call("save", new { name = "slot 1" });
+        await world.Call("say", new Line { to = "mara", text = "Try the well.", claims = new[] { Claim } });
         foreach (var notice in world.Poll())
             Console.WriteLine($"{notice["holder"]} {notice["change"]} {notice["claim"]}");
         await AskMara(world);
-        await world.Call("rewind", new { to = save["bookmark"] });
+
+        var menu = (await world.Call("options", new { character = "player" }))["items"];
+        foreach (var option in menu) Console.WriteLine($"> {option["text"]}");
+        var choice = new { character = "player", action = menu[0]["action"], roles = menu[0]["roles"] };
+        Console.WriteLine((await world.Call("act", choice))["text"]);
+
+        foreach (var slot in (await world.Call("saves"))["items"])
+        {
+            Console.WriteLine($"Loading {slot["name"]}");
+            await world.Call("load", new { name = slot["name"] });
+        }
         await AskMara(world);
+
         try
         {
             await world.Call("character", new { character = "marra" });

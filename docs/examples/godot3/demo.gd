@@ -8,19 +8,33 @@ var evenfall = preload("evenfall.gd").new()
 func _initialize():
 	root.add_child(evenfall)
 	evenfall.connect("notice", self, "_on_notice")
-	var port = OS.get_environment("PORT")
-	evenfall.launch("evenfall", ["../tavern.yaml"], int(port) if port else 8765)
-	yield(play(), "completed")
+	evenfall.launch("evenfall", ["../tavern.yaml"])  # With "--db" and a file, saves are kept.
+	var started = yield(evenfall.request("subscribe", {"kinds": ["belief"]}), "done")
+	if started.error != null:
+		print(started.error.message)
+	else:
+		yield(play(), "completed")
 	quit()
 
 
 func play():
-	evenfall.request("subscribe", {"kinds": ["belief"]})
-	var save = yield(evenfall.request("bookmark"), "done")
-	yield(evenfall.request("tell", {"speaker": "player", "to": "mara", "claim": CLAIM}), "done")
+	evenfall.request("save", {"name": "slot 1"})  # Writes are made in the order sent.
+	var line = {"speaker": "player", "to": "mara", "text": "Try the well.", "claims": [CLAIM]}
+	yield(evenfall.request("say", line), "done")
 	yield(ask_mara(), "completed")
-	yield(evenfall.request("rewind", {"to": save.result.bookmark}), "done")
+
+	var menu = yield(evenfall.request("options", {"character": "player"}), "done")
+	for option in menu.result.items:
+		print("> ", option.text)
+	var chosen = menu.result.items[0]
+	var choice = {"character": "player", "action": chosen.action, "roles": chosen.roles}
+	print(yield(evenfall.request("act", choice), "done").result.text)
+
+	for slot in yield(evenfall.request("saves"), "done").result.items:
+		print("Loading ", slot.name)
+		yield(evenfall.request("load", {"name": slot.name}), "done")
 	yield(ask_mara(), "completed")
+
 	var reply = yield(evenfall.request("character", {"character": "marra"}), "done")
 	print(reply.error.kind, ": ", reply.error.message)
 
