@@ -12,7 +12,8 @@ export type Notice<K extends NoticeKind = NoticeKind> = Extract<Schemas["Notice"
 export type ErrorKind = Schemas["Error"]["error"]["kind"] | "closed";
 
 type Body<T> = T extends { content: { "application/json": infer Json } } ? Json : never;
-type Arguments<M extends Method> = {} extends Params<M> ? [params?: Params<M>] : [params: Params<M>];
+type Arguments<M extends Method> =
+  {} extends Params<M> ? [params?: Params<M>] : [params: Params<M>];
 
 /** Act on `kind`. The message is for people. */
 export class EvenfallError extends Error {
@@ -36,7 +37,7 @@ export type OpenTransport = (
 ) => Transport;
 
 interface Request {
-  reply: Promise<unknown>;
+  promise: Promise<unknown>;
   resolve(result: unknown): void;
   reject(error: EvenfallError): void;
 }
@@ -63,7 +64,7 @@ export class World {
 
   constructor(open: OpenTransport) {
     const closed = deferred<string>();
-    this.closed = closed.reply;
+    this.closed = closed.promise;
     this.#transport = open(
       (message) => this.#receive(message),
       (reason) => closed.resolve(this.#end(reason)),
@@ -88,7 +89,7 @@ export class World {
   /** Wait for the replies that are due, and then hang up. A launched service closes its file. */
   async close(): Promise<void> {
     this.#whyClosed ??= "the world has been closed.";
-    await Promise.allSettled([...this.#waiting.values()].map((it) => it.reply));
+    await Promise.allSettled([...this.#waiting.values()].map((it) => it.promise));
     this.#transport.close();
     await this.closed;
   }
@@ -96,11 +97,16 @@ export class World {
   async #request(method: string, params: unknown): Promise<unknown> {
     if (this.#whyClosed) throw new EvenfallError("closed", this.#whyClosed);
     const id = ++this.#lastId;
-    const message = toJson({ jsonrpc: "2.0", id, method, params });
+    const text = toJson({ jsonrpc: "2.0", id, method, params });
     const request = deferred<unknown>();
     this.#waiting.set(id, request);
-    this.#transport.send(message);
-    return request.reply;
+    this.#transport.send(text);
+    try {
+      return await request.promise;
+    } catch (error) {
+      const { kind, message } = error as EvenfallError;
+      throw new EvenfallError(kind, message); // Made here, its stack shows the caller's line.
+    }
   }
 
   #subscribe(): void {
@@ -189,8 +195,8 @@ async function whyRefused(socket: URL, token: string): Promise<EvenfallError> {
 function deferred<T>() {
   let resolve!: (value: T) => void;
   let reject!: (error: EvenfallError) => void;
-  const reply = new Promise<T>((...settlers) => ([resolve, reject] = settlers));
-  return { reply, resolve, reject };
+  const promise = new Promise<T>((...settlers) => ([resolve, reject] = settlers));
+  return { promise, resolve, reject };
 }
 
 function fromJson(text: string): Message | undefined {

@@ -28,7 +28,14 @@ async function passage(narrator: Narrator): Promise<string> {
 }
 
 async function a_write_is_made_once_and_only_when_its_line_is_reached() {
-  const narrator = await tiny("VAR runs = 0", "One.", "~ runs++", "~ advance()", "~ advance()", "Two, {runs}.");
+  const narrator = await tiny(
+    "VAR runs = 0",
+    "One.",
+    "~ runs++",
+    "~ advance()",
+    "~ advance()",
+    "Two, {runs}.",
+  );
   assert.deepEqual([await narrator.next(), await tick()], ["One.\n", 0]);
   assert.deepEqual([await narrator.next(), await tick()], ["Two, 1.\n", 2]);
 }
@@ -46,12 +53,18 @@ async function text_and_choices_see_the_write_just_before_them() {
 }
 
 async function a_line_that_is_run_again_draws_the_same_numbers() {
-  const draws = (between: string) => tiny("~ SEED_RANDOM(5)", `{RANDOM(1, 999)} ${between} {RANDOM(1, 999)} {a|b}`);
-  assert.equal(await passage(await draws('{can("you", "row")}')), await passage(await draws("false")));
+  const draws = (between: string) =>
+    tiny("~ SEED_RANDOM(5)", `{RANDOM(1, 999)} ${between} {RANDOM(1, 999)} {a|b}`);
+  assert.equal(
+    await passage(await draws('{can("you", "row")}')),
+    await passage(await draws("false")),
+  );
 }
 
 async function mistakes_are_reported_and_breaking_off_is_not() {
-  await assert.rejects(passage(await tiny('{holds("wrn", "boat moored-at mill")}')), { kind: "not_found" });
+  await assert.rejects(passage(await tiny('{holds("wrn", "boat moored-at mill")}')), {
+    kind: "not_found",
+  });
   await assert.rejects(passage(await tiny('{can("you", "rwo")}')), /you has no action 'rwo'/);
   await assert.rejects(begun("No variable."), /VAR bookmark/);
   const unfinished = ["-> knot", "== knot", "~ advance()", "{false: -> END}", "Hm."];
@@ -62,7 +75,10 @@ async function mistakes_are_reported_and_breaking_off_is_not() {
   const line = narrator.next();
   await assert.rejects(narrator.next(), /a line is under way/);
   await line;
-  assert.deepEqual(errors.map((it) => /ran out of content/.test(it)), [true]);
+  assert.deepEqual(
+    errors.map((it) => /ran out of content/.test(it)),
+    [true],
+  );
 }
 
 async function a_save_that_either_refuses_changes_neither() {

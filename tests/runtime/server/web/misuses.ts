@@ -2,7 +2,8 @@
 import type { Story } from "inkjs/engine/Story";
 import type { Notice, Result, Schemas, World } from "../typescript/evenfall.js";
 
-type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
+type Same<A, B> =
+  (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
 
 export const exact: [
   Same<Result<"holds">["holds"], boolean>,
@@ -27,7 +28,9 @@ export async function misuses(world: World): Promise<void> {
   // @ts-expect-error: the same, within a batch
   await world.call("batch", { ops: [{ op: "feel", params: { character: "a", w: 1 } }] });
   // @ts-expect-error: the same, within a trigger
-  await world.call("ensure", { triggers: [{ id: "t", condition: { type: "tick" }, then: [{ mov: {} }] }] });
+  await world.call("ensure", {
+    triggers: [{ id: "t", condition: { type: "tick" }, then: [{ mov: {} }] }],
+  });
   // @ts-expect-error: a parameter where there are none
   await world.call("pause_clock", { now: true });
   // @ts-expect-error: no parameters
