@@ -1,6 +1,7 @@
 """The present, and how the clock makes the next: it drafts, seals, commits and publishes."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
+from itertools import tee
 
 import attrs
 import trio
@@ -33,7 +34,7 @@ from .values.errors import EvenfallError, StorageError, placed, problem_of, rewo
 class Subscriber:
     """`receive` gets the notices of each saved write, in the clock's task, and never blocks."""
 
-    kinds: Container[str]
+    kinds: frozenset[str]
     receive: Callable[[Iterable[Notice]], None]
 
 
@@ -169,8 +170,14 @@ class Timeline:
         worlds[-1].was_saved()
         self.present = worlds[-1]
         self._embedding.follow(moments, rewind is not None)
-        for subscriber in self.subscribers[:]:
-            subscriber.receive(self._notices(moments, rewind is not None, subscriber.kinds))
+        # Subscribers share their notices, or a crowd that falls behind would each keep a copy.
+        alike: dict[frozenset[str], list[Subscriber]] = {}
+        for subscriber in self.subscribers:
+            alike.setdefault(subscriber.kinds, []).append(subscriber)
+        for kinds, group in alike.items():
+            notices = self._notices(moments, rewind is not None, kinds)
+            for subscriber, own in zip(group, tee(notices, len(group)), strict=True):
+                subscriber.receive(own)
 
     def _notices(
         self, moments: Sequence[Sealed], rewound: bool, kinds: Container[str]

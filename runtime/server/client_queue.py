@@ -1,7 +1,7 @@
 """What one client has yet to be sent. Filling it never blocks, so no client holds up the world."""
 
 from collections import deque
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
 import trio
@@ -45,7 +45,7 @@ class ClientQueue:
         self.reply_bytes = 0
         self.changes = Changes()
 
-    def subscribe(self, kinds: Container[str]) -> None:
+    def subscribe(self, kinds: frozenset[str]) -> None:
         self._unsubscribe()
         if not self._is_closed:
             self._subscriber = Subscriber(kinds, self._notify)

@@ -20,6 +20,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...actors.values import limits
 from ...actors.values.errors import InvalidError
+from .open_files import room_for_connections
 from .wire import GRACE_S
 
 HOST = "127.0.0.1"
@@ -147,9 +148,27 @@ class _Connection:
         self._scope.deadline = math.inf if self._requests else trio.current_time() + SILENCE_S
 
 
+class _Doorway(trio.abc.Listener[trio.SocketStream]):
+    """Clients for whom there is no room wait in the system's queue, where they take no file."""
+
+    def __init__(self, listener: trio.SocketListener) -> None:
+        self._listener, self.room = listener, trio.Semaphore(room_for_connections())
+
+    async def accept(self) -> trio.SocketStream:
+        await self.room.acquire()
+        try:
+            return await self._listener.accept()
+        except OSError:
+            self.room.release()
+            raise
+
+    async def aclose(self) -> None:
+        await self._listener.aclose()
+
+
 async def serve_connections(app: ASGIApp, listener: trio.SocketListener, stop: trio.Event) -> None:
     """Serve until `stop`, and then give the requests in hand `GRACE_S` to finish."""
-    config, connections = _config(), set[_Connection]()
+    config, connections, doorway = _config(), set[_Connection](), _Doorway(listener)
 
     async def handle(stream: trio.SocketStream) -> None:
         connections.add(connection := _Connection(stream, app))
@@ -158,9 +177,10 @@ async def serve_connections(app: ASGIApp, listener: trio.SocketListener, stop: t
                 await connection.run(config)
         finally:
             connections.remove(connection)
+            doorway.room.release()
 
     async def accept(handlers: trio.Nursery) -> None:
-        await trio.serve_listeners(handle, [listener], handler_nursery=handlers)
+        await trio.serve_listeners(handle, [doorway], handler_nursery=handlers)
 
     async with trio.open_nursery() as handlers:
         try:

@@ -174,7 +174,7 @@ async def hosted(story=STORY, hooks=None, origins=()):
 
 
 @contextmanager
-def served(folder, *arguments, hooks=None, env=None):
+def served(folder, *arguments, hooks=None, env=None, **options):
     """`evenfall serve` in a process of its own, saving to world.db, with its errors in log."""
     (folder / "story.json").write_text(json.dumps(STORY | {"hooks": hooks and "hooks.py"}))
     (folder / "hooks.py").write_text(hooks or "")
@@ -182,7 +182,7 @@ def served(folder, *arguments, hooks=None, env=None):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": os.environ | (env or {})}
     with (
         (folder / "log").open("wb") as log,
-        subprocess.Popen(command, cwd=folder, stderr=log, **pipes) as process,
+        subprocess.Popen(command, cwd=folder, stderr=log, **pipes, **options) as process,
     ):
         try:
             yield process
