@@ -28,6 +28,7 @@ from .state.mind_records import Drawn
 from .state.mood import Mood
 from .state.stamp import Stamp
 from .state.viewpoint import Consult, Post, Surroundings, Viewpoint
+from .state.weights import Concluded
 from .tick.fading import fade
 from .tick.hook_me import Me, has_drawn, new_state
 from .values.convert import convert
@@ -75,14 +76,16 @@ class CharacterActor(Struct, frozen=True, gc=False):
             self._think(editor, around, self.mind.at(around.clock.tick), 0)
         return editor
 
-    def take(self, posts: Sequence[Post[Any]]) -> MindEditor | Waits[MindEditor]:
+    def take(
+        self, posts: Sequence[Post[Any]], concluded: Concluded
+    ) -> MindEditor | Waits[MindEditor]:
         """Take the steps that writes have posted to it."""
         for post in posts:
             if post.consult:
-                return Waits(partial(self._take_with_advice, posts))
+                return Waits(partial(self._take_with_advice, posts, concluded))
         editor = self._editor(around := posts[0].around)
         if around.stage.definitions or around.stage_before:
-            for post in self._thinking(editor, posts):
+            for post in self._thinking(editor, posts, concluded):
                 post.value = post.step(editor, post.around.stage, post.message)
             return editor
         for post in posts:
@@ -124,7 +127,9 @@ class CharacterActor(Struct, frozen=True, gc=False):
         editor.begin(around.stamp, fading_of(around.stage, self.id) if self.mind is BLANK else None)
         return editor
 
-    def _thinking(self, editor: MindEditor, posts: Sequence[Post[Any]]) -> Iterator[Post[Any]]:
+    def _thinking(
+        self, editor: MindEditor, posts: Sequence[Post[Any]], concluded: Concluded
+    ) -> Iterator[Post[Any]]:
         """Give each post to be taken, and think after the last of each write."""
         for _, group in groupby(posts, key=lambda it: id(it.around)):
             of_a_write = list(group)
@@ -132,7 +137,9 @@ class CharacterActor(Struct, frozen=True, gc=False):
             before, made = editor.view(), len(editor.changes)
             yield from of_a_write
             if around.stage.definitions or around.stage_before:
+                taken = len(editor.changes)
                 self._think(editor, around, before, made)
+                concluded.count(editor.changes[taken:])
 
     def _think(self, editor: MindEditor, around: Surroundings, before: Mind, made: int) -> None:
         stage = around.stage
@@ -144,9 +151,11 @@ class CharacterActor(Struct, frozen=True, gc=False):
     def _view(self, around: Surroundings, mind: Mind | None = None) -> Viewpoint:
         return Viewpoint(self.id, mind or self.mind, around)
 
-    async def _take_with_advice(self, posts: Sequence[Post[Any]]) -> MindEditor:
+    async def _take_with_advice(
+        self, posts: Sequence[Post[Any]], concluded: Concluded
+    ) -> MindEditor:
         editor, view, around = self._editor(posts[0].around), None, None
-        for post in self._thinking(editor, posts):
+        for post in self._thinking(editor, posts, concluded):
             if view is None or around is not post.around:
                 view = self._view(around := post.around, editor.view())
             message = post.message

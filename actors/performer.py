@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import trio
@@ -20,7 +21,7 @@ from .state.log import CLOCK, Skipped
 from .state.mind_editor import MindEditor
 from .state.stage_records import Curves
 from .state.viewpoint import Post
-from .state.weights import weight_repeated
+from .state.weights import Concluded, weight_repeated
 from .tick.acting import start_action
 from .tick.hook_world import PhaseWorld
 from .tick.reconsider import reconsider
@@ -206,7 +207,12 @@ class Performer:
             for post in draft.outbox:
                 mail.setdefault(post.character, []).append(post)
             draft.outbox = []
-            editors = await self.registry.deliver(CharacterActor.take, mail, draft.minds)
+            take = partial(CharacterActor.take, concluded=(concluded := Concluded()))
+            try:
+                editors = await self.registry.deliver(take, mail, draft.minds)
+            finally:
+                if draft.is_joined:
+                    draft.spend(concluded.size)
             self._adopt(zip(mail, editors, strict=True))
 
     def _adopt(self, answers: Iterable[tuple[str, MindEditor]]) -> None:

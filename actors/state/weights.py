@@ -1,7 +1,12 @@
 """How many bytes a change counts for, against the limit on a write."""
 
+from collections.abc import Iterable
+
+from ..values import limits
+from ..values.errors import TooLargeError
 from ..values.prose import Prose, text_of
 from ..values.sizes import RECORD, VALUE, size_of, size_of_all
+from .grounds import GroundsRecord, PremiseRecord
 from .holding_records import TellingDismissed
 from .mind_records import MindChange, RelationshipRecord
 from .stage import Stage
@@ -40,3 +45,30 @@ def weight_repeated(change: MindChange) -> int:
         case RelationshipRecord():
             return size_of(change.type) + size_of(change.attachment_style)
     return 0
+
+
+def weight_of_premises(premises: Iterable[PremiseRecord]) -> int:
+    return sum(VALUE + it.claim.size for it in premises)
+
+
+class Concluded:
+    """The bytes that rules have made, in all the minds that take one round of steps.
+
+    They are counted as they are drawn, since a whole cast's would not fit in memory.
+    """
+
+    def __init__(self) -> None:
+        self.size = 0
+
+    def count(self, changes: Iterable[MindChange]) -> None:
+        for change in changes:
+            if isinstance(change, GroundsRecord):
+                for ground in change.grounds:
+                    if ground.is_of_a_rule and ground.source.rule:
+                        self.size += RECORD + change.claim.size
+                        self.size += weight_of_premises(ground.premises)
+        if self.size > limits.WRITE_BYTES:
+            raise TooLargeError(
+                "what characters conclude from this comes to more than the limit of "
+                f"{limits.WRITE_BYTES:,} bytes for one write. Narrow the rules' clauses, or `who`."
+            )

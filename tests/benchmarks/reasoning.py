@@ -86,9 +86,9 @@ async def _premises():
     }
     times, taken, take = {name: [] for name in (*sizes, "clingo")}, [], CharacterActor.take
 
-    def timed(actor, posts):
+    def timed(actor, posts, concluded):
         started = time.process_time()
-        editor = take(actor, posts)
+        editor = take(actor, posts, concluded)
         taken.append(time.process_time() - started)
         return editor
 

@@ -18,9 +18,11 @@ from ...state.draft import Draft
 from ...state.mind import BLANK
 from ...state.stage_records import ANYTHING, CHARACTERS
 from ...state.viewpoint import record_change
+from ...state.weights import weight_of_premises
 from ...values.errors import InvalidError, RefusedError, did_you_mean, quoted
 from ...values.fields import CharacterRef, Ref, as_name
 from ...values.prose import packed, prose
+from ...values.sizes import RECORD, VALUE, size_of_all
 from ..base import Write, once_each
 from .goals import motives_of
 
@@ -131,6 +133,8 @@ def begin_action(draft: Draft, course: Course) -> ActResult:
         weight=action.weight,
         unmet=unmet,
     )
+    texts = [text or "", *course.roles.values(), *(it.text for it in deed.reasons)]
+    draft.spend(RECORD + size_of_all(texts) + weight_of_premises(deed.premises) + VALUE * len(seen))
     event = draft.record(
         action.id,
         seen,

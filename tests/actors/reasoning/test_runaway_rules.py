@@ -76,3 +76,29 @@ async def test_a_whole_crowd_can_be_weighed_as_suspects(weighing):
         await give(world, *(f"extra-{n} muddy" for n in range(1, 701)), confidence=0.5)
         await give(world, "extra-77 muddy")
         assert [it for it in await mind(world) if "stolen" in it] == ["chalice stolen-by extra-77"]
+
+
+@pytest.fixture
+def small_writes(monkeypatch):
+    for place in ("values.limits", "state.draft", "performer"):
+        monkeypatch.setattr(f"evenfall.actors.{place}.WRITE_BYTES", 30_000)
+
+
+async def test_what_a_whole_cast_concludes_counts_toward_the_size_of_a_write(small_writes):
+    rule = "if: [$x muddy, {one_of: extra, as: $a}], then: $x met $a"
+    async with village(rule, characters={"extra": {"count": 20}}) as world:
+        await world.witness([MUDDY], witnesses=["extra-1", "extra-2"])
+        before = await world.status()
+        with pytest.raises(TooLargeError, match="what characters conclude"):
+            await world.commit(facts=[{"claim": MUDDY, "visibility": "public"}])
+        assert await world.status() == before
+
+
+@pytest.mark.parametrize("atomic", [True, False])
+async def test_what_is_concluded_again_and_again_counts_toward_a_batch(small_writes, atomic):
+    rule = "who: [pike], if: [$x muddy, {one_of: extra, as: $a}], then: $x met $a"
+    ops = [{"op": "witness", "params": SEES | {"claims": [it]}} for it in (MUDDY, f"not {MUDDY}")]
+    async with village(rule, characters={"extra": {"count": 20}}) as world:
+        await world.batch(ops * 2, atomic=atomic)
+        with pytest.raises(TooLargeError, match="30,000 bytes"):
+            await world.batch(ops * 7, atomic=atomic)
