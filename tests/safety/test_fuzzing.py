@@ -5,12 +5,14 @@ import datetime
 import faulthandler
 import random
 import sys
+from collections import Counter
 from contextlib import contextmanager
 
 import pytest
 import yaml
+from intrigues import intrigue
 from mysteries import PLANTED
-from saves import REQUESTS
+from saves import REQUESTS, VESTRY
 from trials import MILL, plain, seeds
 
 import evenfall
@@ -30,6 +32,30 @@ ODD = [
     {"id": []}, {"subject": "key", "predicate": "in"}, {"type": "not"}, "9999-12-31T23:59:59-23:00",
     "0001-01-01", datetime.date(2031, 5, 1), datetime.datetime.max, object(),
 ]  # fmt: skip
+TERMS = [
+    "$x", "$y", "$me", "$c", "$thief", "$place", "$carrier", "$", "$$x", "not", "thinks",
+    "$x thinks", "not $c", "$x muddy", "pike", "martha", "guest", "ann", "jem", "lane", "boots",
+    "theft", "accuse", "muddy", "loves", "from", "Saltby",
+]  # fmt: skip
+CLAUSES = [
+    "$c", "not $c", "$x thinks $c", "$y thinks $x muddy", "$me muddy", {"with": "$y"},
+    {"heard": "$c", "from": "$y"}, {"told": "$c", "to": "$x"}, {"holds": "$c", "how": "told"},
+    {"one_of": ["jem"], "as": "$y"}, {"trait": "zeal", "below": 0.9}, {"in": "$y"}, {"sees": "$y"},
+    {"carries": "$y"}, {"relationship": "$y", "field": "trust", "above": 0}, {"chance": 0.9},
+    {"mood": "v", "below": 1}, {"tick": {"min": 1}}, {"phase": "dawn"},
+]  # fmt: skip
+TALK = [
+    ("say", {"speaker": "guest", "to": ["martha"], "text": "Who?", "claims": ["jem muddy"],
+             "lie": True, "importance": 1}),
+    ("prompt", {"character": "martha", "query": "who", "to": "guest", "max_chars": 900,
+                "max_events": 2, "secrets": "mark"}),
+    ("prompt", {"character": "martha", "to": "pike", "vector": [1, 0], "at": 1}),
+    ("say", {"speaker": "martha", "to": [], "text": "Hush.", "aloud": True}),
+    ("question", {"asker": "guest", "of": "martha", "about": "chalice stolen-by $x", "limit": 2}),
+    ("act", {"character": "guest", "action": "bow"}),
+    ("update", {"character": "pike", "traits": {"zeal": 0.7}}),
+]  # fmt: skip
+ASKED = {MILL: REQUESTS[MILL], VESTRY: TALK + REQUESTS[VESTRY]}
 MARKS = [*b"{}[]:,-?&*!|>'\"%#\\\t\r\n \0\xff", *b"0e."]
 
 
@@ -76,6 +102,27 @@ def mutated(data, rng, keys=()):
     return data
 
 
+def reworded(data, rng):
+    """A copy with a word of a pattern or a name changed, or a clause added. Many still load."""
+    data = copy.deepcopy(data)
+    spots = list(places(data))
+    lists = [parent[key] for parent, key in spots if key in ("if", "unless")]
+    texts = [(parent, key) for parent, key in spots if isinstance(parent[key], str)]
+    if lists and rng.random() < 0.5:
+        rng.choice(lists).extend(rng.sample(CLAUSES, rng.randint(1, 2)))
+    elif texts:
+        parent, key = rng.choice(texts)
+        words = parent[key].split()
+        start = rng.randrange(len(words) + 1)
+        words[start : start + rng.choice([0, 1, 1, 3])] = [rng.choice(TERMS)]
+        parent[key] = " ".join(words)
+    return data
+
+
+def in_turn(seed, *stories):
+    return stories[seed % len(stories)]
+
+
 @pytest.mark.parametrize("seed", seeds(2, 100))
 @pytest.mark.parametrize("vocabulary", ["strict", "open"])
 async def test_a_claim_that_is_taken_reads_back_as_itself(vocabulary, seed):
@@ -103,9 +150,9 @@ async def test_a_claim_that_is_taken_reads_back_as_itself(vocabulary, seed):
 
 @pytest.mark.parametrize("seed", seeds(3, 300))
 def test_a_mangled_file_loads_or_names_a_line(seed, tmp_path):
-    rng, path = random.Random(seed), tmp_path / "mill.yaml"
+    rng, path = random.Random(seed), tmp_path / "story.yaml"
     for _ in range(60):
-        source = bytearray(MILL.read_bytes())
+        source = bytearray(in_turn(seed, MILL, VESTRY).read_bytes())
         for _ in range(rng.randint(1, 3)):
             start, other = rng.randrange(len(source)), rng.randrange(len(source))
             piece = source[other : other + 40] if rng.random() < 0.2 else [rng.choice(MARKS)]
@@ -127,21 +174,43 @@ def test_a_scenario_with_odd_values_plays_or_is_refused(seed):
             assert plain(result.snapshot())
 
 
-@pytest.mark.parametrize("seed", seeds(2, 100))
-def test_motives_with_odd_values_are_checked_and_played_or_refused(seed):
-    rng, story = random.Random(seed), yaml.safe_load(PLANTED.read_bytes())
-    for _ in range(100):
-        key = rng.choice(["goals", "actions", "actions", "arcs", "casting", "things"])
-        data = story | mutated({key: story[key]}, rng)
-        with typed(data), evenfall.run(loaded := evenfall.load_scenario(data)) as result:
+def explain(story):
+    """Gives how much there was to explain."""
+    found, cast = Counter(), [it.id for it in story.snapshot().characters]
+    for name, hearer in zip(cast, cast[1:] + cast, strict=False):
+        whys = [story.why(name, it.claim) for it in story.holdings(name)]
+        found["conclusions"] += sum(bool(it.chain[0].rule) for it in whys)
+        found["goals"] += len(story.goals(name).items)
+        found["options"] += len(story.options(name).items)
+        assert story.prompt(name, to=hearer).text
+    found["tellings"] += len(story.events(type="tell").items)
+    found["arcs"] += len(story.arcs().items)
+    return found
+
+
+@pytest.mark.parametrize("seed", seeds(3, 150))
+def test_odd_rules_and_motives_are_refused_or_else_played_and_explained(seed):
+    rng, found = random.Random(seed), Counter()
+    written = (yaml.safe_load(it.read_bytes()) for it in (VESTRY, PLANTED))
+    story = in_turn(seed, *written, intrigue(seed))
+    for _ in range(50):
+        key = rng.choice(["rules", "goals", "actions", "actions", rng.choice(list(story))])
+        data = story | rng.choice([mutated, reworded, reworded])({key: story[key]}, rng)
+        with typed(data), evenfall.run(loaded := evenfall.load_scenario(data), ticks=3) as result:
             assert all("warning" in it for it in warnings_of(loaded))
-            assert plain(result.snapshot())
+            try:
+                found += explain(result) + Counter(["played"])
+            except evenfall.EvenfallError as error:
+                pytest.fail(f"{error} Given {data[key]!a}")
+    assert 5 <= found["played"] <= 45, found
+    assert found.keys() >= {"conclusions", "goals", "options", "tellings"}
 
 
-@pytest.mark.parametrize("seed", seeds(1, 100))
+@pytest.mark.parametrize("seed", seeds(2, 200))
 def test_any_setting_applies_or_is_refused(seed):
-    rng, story = random.Random(seed), yaml.safe_load(MILL.read_bytes())
-    for _ in range(100):
+    rng, path = random.Random(seed), in_turn(seed, MILL, VESTRY)
+    story = yaml.safe_load(path.read_bytes())
+    for _ in range(50):
         here, steps = story, []
         while isinstance(here, dict | list) and here and (not steps or rng.random() < 0.7):
             steps.append(rng.choice(list(here) if isinstance(here, dict) else range(len(here))))
@@ -149,26 +218,30 @@ def test_any_setting_applies_or_is_refused(seed):
         key = ".".join(map(str, steps + rng.sample(WORDS, rng.choice([0, 0, 1, 2]))))
         settings = {key: rng.choice(ODD + WORDS)}
         with typed(settings):
-            evenfall.load_scenario(MILL, settings=settings)
+            evenfall.load_scenario(path, settings=settings)
 
 
-@pytest.mark.parametrize("story", REQUESTS, ids=lambda it: it.stem)
+@pytest.mark.parametrize("story", ASKED, ids=lambda it: it.stem)
 @pytest.mark.parametrize("seed", seeds(3, 300))
 async def test_an_odd_request_is_answered_or_refused_and_a_refusal_writes_nothing(
     story, seed, tmp_path
 ):
-    rng, db = random.Random(seed), tmp_path / "mill.db"
+    rng, db, taken = random.Random(seed), tmp_path / "mill.db", set()
     async with evenfall.open_world(story, db, synchronous="normal") as world:
-        for name, request in REQUESTS[story] * 6:
+        for name, request in ASKED[story] * 6:
             keys = [key for key, _, _ in input_fields(OPERATIONS[name].request)]
-            params = mutated(request, rng, keys) if rng.random() < 0.85 else request
+            params = rng.choices(
+                [mutated(request, rng, keys), reworded(request, rng), request], [4, 2, 1]
+            )[0]
             if name == "advance" and params.get("ticks") in (1e15, 2**63 - 1):
                 continue  # It would do as it was asked.
             before, answered = await world.status(), False
             with typed((name, params)):
                 plain(await getattr(world, name)(**params))
                 answered = True
+                taken.add(name)
             assert answered or name == "advance" or await world.status() == before, (name, params)
         last = await world.snapshot()
     with evenfall.read_world(db) as saved:
         assert saved.snapshot() == last
+    assert len(taken) > len({name for name, _ in ASKED[story]}) / 2

@@ -4,11 +4,12 @@ from concurrent.futures import Future
 from pathlib import Path
 
 import attrs
+import pytest
 import test_state_machine as machine
 from hypothesis import Phase, strategies as st
 from hypothesis.stateful import invariant, rule
-from support import LONG
 from traces import traces
+from trials import seeds
 
 import evenfall
 
@@ -87,6 +88,7 @@ class Shipped(machine.Village):
         super().all_is_well()
 
 
-def test_patches_and_erasures_leave_the_world_in_agreement_with_the_model():
+@pytest.mark.parametrize("seed", seeds(1, 40))
+def test_patches_and_erasures_leave_the_world_in_agreement_with_the_model(seed):
     watched = {machine.PAST, machine.UNGIVEN, machine.CONFLICT, machine.LEAK, machine.AGREEMENT}
-    machine.run(lambda: Shipped(watched), 200 if LONG else 5, [Phase.generate])
+    machine.run(lambda: Shipped(watched), 5, [Phase.generate], seed)

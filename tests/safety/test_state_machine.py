@@ -7,7 +7,7 @@ from copy import deepcopy
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, Phase, seed, settings, strategies as st
+from hypothesis import HealthCheck, Phase, seed as seeded, settings, strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
@@ -17,7 +17,7 @@ from hypothesis.stateful import (
 )
 from model import FORGET_BELOW, TRUST, Claim, Model
 from support import LONG
-from trials import FIRST_SEED
+from trials import FIRST_SEED, seeds
 from twins import both, kept_reads
 
 import evenfall
@@ -215,11 +215,11 @@ class Village(RuleBasedStateMachine):
         )
 
 
-def play(watched, examples, phases):
-    run(lambda: Village(watched), examples, phases)
+def play(watched, examples, phases, seed=FIRST_SEED):
+    run(lambda: Village(watched), examples, phases, seed)
 
 
-def run(machine, examples, phases):
+def run(machine, examples, phases, seed=FIRST_SEED):
     chosen = settings(
         max_examples=examples,
         stateful_step_count=60 if LONG else 30,
@@ -227,15 +227,12 @@ def run(machine, examples, phases):
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(seed(FIRST_SEED)(lambda: machine()), settings=chosen)
+    run_state_machine_as_test(seeded(seed)(lambda: machine()), settings=chosen)
 
 
-def test_the_world_agrees_with_the_model():
-    play(
-        {PAST, UNGIVEN, CONFLICT, LEAK, AGREEMENT},
-        500 if LONG else 15,
-        [Phase.generate, Phase.shrink],
-    )
+@pytest.mark.parametrize("seed", seeds(1, 34))
+def test_the_world_agrees_with_the_model(seed):
+    play({PAST, UNGIVEN, CONFLICT, LEAK, AGREEMENT}, 15, [Phase.generate, Phase.shrink], seed)
 
 
 class Twins(RuleBasedStateMachine):
@@ -319,8 +316,9 @@ class Twins(RuleBasedStateMachine):
                 assert reads[name][part] == other[name][part], KEPT
 
 
-def test_a_compacted_world_agrees_with_its_twin():
-    run(Twins, 300 if LONG else 6, [Phase.generate, Phase.shrink])
+@pytest.mark.parametrize("seed", seeds(1, 50))
+def test_a_compacted_world_agrees_with_its_twin(seed):
+    run(Twins, 6, [Phase.generate, Phase.shrink], seed)
 
 
 def test_a_compaction_that_forgets_the_chains_is_caught(monkeypatch):
