@@ -28,7 +28,6 @@ from .state.mind_records import Drawn
 from .state.mood import Mood
 from .state.stamp import Stamp
 from .state.viewpoint import Consult, Post, Surroundings, Viewpoint
-from .state.weights import Concluded
 from .tick.fading import fade
 from .tick.hook_me import Me, has_drawn, new_state
 from .values.convert import convert
@@ -76,16 +75,14 @@ class CharacterActor(Struct, frozen=True, gc=False):
             self._think(editor, around, self.mind.at(around.clock.tick), 0)
         return editor
 
-    def take(
-        self, posts: Sequence[Post[Any]], concluded: Concluded
-    ) -> MindEditor | Waits[MindEditor]:
+    def take(self, posts: Sequence[Post[Any]]) -> MindEditor | Waits[MindEditor]:
         """Take the steps that writes have posted to it."""
         for post in posts:
             if post.consult:
-                return Waits(partial(self._take_with_advice, posts, concluded))
+                return Waits(partial(self._take_with_advice, posts))
         editor = self._editor(around := posts[0].around)
         if around.stage.definitions or around.stage_before:
-            for post in self._thinking(editor, posts, concluded):
+            for post in self._thinking(editor, posts):
                 post.value = post.step(editor, post.around.stage, post.message)
             return editor
         for post in posts:
@@ -127,9 +124,7 @@ class CharacterActor(Struct, frozen=True, gc=False):
         editor.begin(around.stamp, fading_of(around.stage, self.id) if self.mind is BLANK else None)
         return editor
 
-    def _thinking(
-        self, editor: MindEditor, posts: Sequence[Post[Any]], concluded: Concluded
-    ) -> Iterator[Post[Any]]:
+    def _thinking(self, editor: MindEditor, posts: Sequence[Post[Any]]) -> Iterator[Post[Any]]:
         """Give each post to be taken, and think after the last of each write."""
         for _, group in groupby(posts, key=lambda it: id(it.around)):
             of_a_write = list(group)
@@ -139,7 +134,7 @@ class CharacterActor(Struct, frozen=True, gc=False):
             if around.stage.definitions or around.stage_before:
                 taken = len(editor.changes)
                 self._think(editor, around, before, made)
-                concluded.count(editor.changes[taken:])
+                of_a_write[0].concluded.count(editor.changes[taken:])
 
     def _think(self, editor: MindEditor, around: Surroundings, before: Mind, made: int) -> None:
         stage = around.stage
@@ -151,11 +146,9 @@ class CharacterActor(Struct, frozen=True, gc=False):
     def _view(self, around: Surroundings, mind: Mind | None = None) -> Viewpoint:
         return Viewpoint(self.id, mind or self.mind, around)
 
-    async def _take_with_advice(
-        self, posts: Sequence[Post[Any]], concluded: Concluded
-    ) -> MindEditor:
+    async def _take_with_advice(self, posts: Sequence[Post[Any]]) -> MindEditor:
         editor, view, around = self._editor(posts[0].around), None, None
-        for post in self._thinking(editor, posts, concluded):
+        for post in self._thinking(editor, posts):
             if view is None or around is not post.around:
                 view = self._view(around := post.around, editor.view())
             message = post.message

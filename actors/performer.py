@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import trio
@@ -204,12 +203,13 @@ class Performer:
             draft.entry.changed.append((CLOCK, changes))
         if draft.outbox:
             mail: dict[str, list[Post[Any]]] = {}
+            concluded = Concluded()
             for post in draft.outbox:
+                post.concluded = concluded
                 mail.setdefault(post.character, []).append(post)
             draft.outbox = []
-            take = partial(CharacterActor.take, concluded=(concluded := Concluded()))
             try:
-                editors = await self.registry.deliver(take, mail, draft.minds)
+                editors = await self.registry.deliver(CharacterActor.take, mail, draft.minds)
             finally:
                 if draft.is_joined:
                     draft.spend(concluded.size)

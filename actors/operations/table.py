@@ -1,6 +1,5 @@
 """The one table of operations. Every front is made from it."""
 
-import reprlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,7 +7,7 @@ from ..rules.conditions import Condition
 from ..values.convert import as_mapping, chosen, converter, picked, structure_under, unknown_key
 from ..values.errors import Problem, ProblemsError
 from ..values.fields import Count
-from ..values.scalars import is_null
+from ..values.scalars import brief, is_null
 
 # In a class body, a module that is named for its operation would be hidden by that line.
 from . import (
@@ -199,7 +198,7 @@ def _read_item(value: Any, _: Any) -> BatchItem:
         operation = chosen(name, STORY_WRITES, "write for a batch")
         return BatchItem(Step(operation, converter.structure(params, operation.request)))
     except ProblemsError as found:
-        return BatchItem(None, found.error(), reprlib.repr(value))
+        return BatchItem(None, found.error(), brief(value))
 
 
 converter.register_structure_hook_func(lambda kind: kind in (Step, Beat), _read_step)

@@ -14,6 +14,7 @@ from .mind_editor import MindEditor
 from .mind_records import MindChange
 from .stage import Stage
 from .stamp import Stamp
+from .weights import Concluded
 from .world_state import Bookmark, WorldState
 
 M = TypeVar("M")
@@ -58,6 +59,8 @@ class Post(Struct, Generic[T], gc=False):
     consult: Consult | None = None
     around: Surroundings = None  # type: ignore[assignment]
     """As the write that posted it left them."""
+    concluded: Concluded = None  # type: ignore[assignment]
+    """Where to count what rules make of it."""
     value: T = None  # type: ignore[assignment]
 
 

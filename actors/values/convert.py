@@ -23,7 +23,7 @@ from .errors import (
     suggesting,
 )
 from .fields import DATA, ROSTER, TIME, WHOLE, Bounds, ClaimParts, Plain, Tidy, When, fold, nfc
-from .scalars import is_null, read_text, too_deep, too_large, wrong
+from .scalars import brief, is_null, read_text, too_deep, too_large, wrong
 
 T = TypeVar("T")
 Hook = Callable[[Any, Any], Any]
@@ -248,7 +248,7 @@ def _mapping_hook(kind: Any) -> Hook:
 def _roster_pairs(value: object) -> list[tuple[Any, Any, Any]]:
     """Each declaration's place in the input, its id and its body."""
     if isinstance(value, Mapping):
-        return [(key if isinstance(key, str) else repr(key), key, b) for key, b in value.items()]
+        return [(key if isinstance(key, str) else brief(key), key, b) for key, b in value.items()]
     if not isinstance(value, list | tuple):
         raise wrong(value, "a list of ids, or a mapping by id", _brackets(value))
     pairs: list[tuple[Any, Any, Any]] = []

@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+import reprlib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -32,6 +33,15 @@ def shown(value: object) -> str:
     if isinstance(value, Mapping):
         return "a mapping"
     return "a list" if isinstance(value, list | tuple) else f"a {type(value).__name__}"
+
+
+class _Brief(reprlib.Repr):
+    def repr_int(self, x: int, level: int) -> str:
+        return shown(x)  # Python refuses to write out a number of thousands of digits.
+
+
+brief = _Brief().repr
+"""A value as Python writes it, cut short."""
 
 
 def wrong(value: object, wanted: str, repair: str = "", meant: str | None = None) -> ProblemsError:
@@ -95,7 +105,7 @@ def read_number(value: object, _: object = None) -> float:
         comma = isinstance(value, str) and re.fullmatch(r"-?\d+,\d+", value)
         raise wrong(value, "a number", " Write decimals with a point." if comma else _repair(value))
     if not -1e308 < number < 1e308:
-        raise wrong(value, "a finite number")
+        raise wrong(value, "a finite number, between -1e308 and 1e308")
     return float(number) + 0.0  # One spelling for zero, which has two.
 
 

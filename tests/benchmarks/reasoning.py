@@ -86,9 +86,9 @@ async def _premises():
     }
     times, taken, take = {name: [] for name in (*sizes, "clingo")}, [], CharacterActor.take
 
-    def timed(actor, posts, concluded):
+    def timed(actor, posts):
         started = time.process_time()
-        editor = take(actor, posts, concluded)
+        editor = take(actor, posts)
         taken.append(time.process_time() - started)
         return editor
 

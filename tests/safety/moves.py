@@ -61,7 +61,8 @@ class Moves:
 
     def batch(self, reads):
         ways = self.rng.choices([self.say, self.act, self.question, self.other], k=3)
-        ops = [dict(zip(("op", "params"), it(reads), strict=True)) for it in ways]
+        writes = [it(reads) for it in ways]
+        ops = [{"op": name, "params": params} for name, params in writes if name != "advance"]
         return "batch", {"ops": ops, "atomic": self.rng.random() < 0.5}
 
     def other(self, reads):
@@ -69,9 +70,10 @@ class Moves:
         claim, held = self.claim(reads), self.claim(reads, one)
         thing, space = (rng.choice(stage[it])["id"] for it in ("things", "spaces"))
         fact = rng.choice([it["claim"] for it in reads["facts"]] or [claim])
-        memories = [it["id"] for it in reads[one]["memories"][:2]]
+        memories = [it["id"] for it in reads[one]["memories"][:2]] or ["none"]
         access = rng.choice(["available", "suppressed", "inaccessible"])
         visibility = rng.choice(["public", "secret", "ordinary"])
+        traits = {rng.choice(["honesty", "zeal"]): rng.random()}
         return rng.choice([
             ("witness", {"claims": [claim], "witnesses": [one, two], "depth": rng.choice([1, 2])}),
             ("witness", {"claims": [claim], "witnesses": [one]}),
@@ -84,7 +86,7 @@ class Moves:
             (rng.choice(["reveal", "hide"]), {"fact": fact, "characters": [one]}),
             ("retract", {"claim": fact}),
             ("relate", {"character": one, "toward": two, "trust": rng.choice([0, 0.4, 1])}),
-            ("update", {"character": one, "traits": {rng.choice(["honesty", "zeal"]): rng.random()}}),
+            ("update", {"character": one, "traits": traits}),
             ("move", {"character": rng.choice([one, one, thing]), "to": space}),
             (rng.choice(["carry", "examine"]), {"character": one, "thing": thing}),
             ("consolidate", {"character": one, "memories": memories, "content": "We talked."}),

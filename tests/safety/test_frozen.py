@@ -54,8 +54,9 @@ def test_a_hook_that_lacks_a_module_is_told_how_to_freeze_it_in(tmp_path, monkey
     story = faulty_story(tmp_path, "import unheard_of")
 
     def reason():
-        with evenfall.run(story) as result:
-            return result.skipped[0].reason
+        with pytest.raises(evenfall.HookFailedError) as raised:
+            evenfall.run(story)
+        return str(raised.value)
 
     assert "freeze" not in reason().replace(str(tmp_path), "")
     monkeypatch.setattr(sys, "frozen", True, raising=False)

@@ -95,7 +95,8 @@ class Writer:
 			factors.append(512)
 		var digits = _product(int(rest), factors)
 		exponent += digits.length()
-		return "%s0.%se%d" % ["-" if value < 0 else "", digits.substr(0, 19), exponent]
+		digits = digits.substr(0, 19).rstrip("0")
+		return "%s0.%se%d" % ["-" if value < 0 else "", digits, exponent]
 
 	func _product(whole, factors):
 		var limbs = []  # Nine digits each, the lowest first.

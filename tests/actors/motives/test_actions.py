@@ -451,7 +451,7 @@ async def test_options_that_multiply_past_the_limit_are_refused_by_the_actions_n
 
 async def test_an_actions_text_counts_toward_the_size_of_a_batch_each_time():
     ops = [{"op": "act", "params": {"character": "ann", "action": "go"}}]
-    async with tavern(action(text="x" * 2**22)) as world:
+    async with tavern(**action(text="x" * 2**22)) as world:
         with pytest.raises(evenfall.TooLargeError, match="limit of"):
             await world.batch(ops * 33)
         assert await types(world) == []

@@ -28,3 +28,13 @@ def test_a_missing_name_keeps_its_fields_through_a_batch_and_a_pickle(process):
 def test_a_scenarios_error_keeps_them_once_it_has_a_place():
     story = STORY | {"script": [{"at": 1, "retire": RETIRE}]}
     assert fields(evenfall.load_scenario, story) == ("omr", "character", "omar")
+
+
+async def test_a_number_too_long_to_write_out_is_an_ordinary_mistake(world):
+    huge = 10**5000
+    with pytest.raises(evenfall.InvalidError, match="a huge number"):
+        await world.batch([{"op": "set_environment", "params": {"weather": huge}}])
+    with pytest.raises(evenfall.InvalidError, match="a huge number"):
+        await world.ensure(characters={huge: {}})
+    with pytest.raises(evenfall.InvalidError, match="a huge number"):
+        await world.fork(huge)

@@ -89,7 +89,8 @@ func send_the_unsendable():
 	var loop = []
 	loop.append(loop)
 	loop.append(loop)
-	var values = [INF, -INF, NAN, "a" + char(0xD83D), loop, {1: 0, "1": 0}, "x".repeat(17 << 20)]
+	var half = char(0xD83D) + " is cut"
+	var values = [INF, -INF, NAN, half, loop, {1: 0, "1": 0}, "x".repeat(17 << 20)]
 	for value in values + [Vector2(1, 2), PoolColorArray([Color.red]), self, {[1]: 0}]:
 		show(yield(note({"it": [value]}), "done"))
 	loop.clear()

@@ -27,8 +27,8 @@ export async function misuses(world: World): Promise<void> {
   await world.call("tell", { speaker: "a", to: "b", claim: "c", lies: true });
   // @ts-expect-error: the same, within a batch
   await world.call("batch", { ops: [{ op: "feel", params: { character: "a", w: 1 } }] });
-  // @ts-expect-error: the same, within a trigger
   await world.call("ensure", {
+    // @ts-expect-error: the same, within a trigger
     triggers: [{ id: "t", condition: { type: "tick" }, then: [{ mov: {} }] }],
   });
   // @ts-expect-error: a parameter where there are none
