@@ -10,6 +10,7 @@ import os
 import pprint
 import queue
 import re
+import sys
 import threading
 import time
 from itertools import takewhile
@@ -311,7 +312,7 @@ def test_a_game_that_is_always_in_a_frame_still_gets_its_ticks(mill):
 
 
 def handles():
-    return set(os.listdir("/dev/fd")) if os.path.isdir("/dev/fd") else set()  # noqa: PTH112, PTH208
+    return set() if sys.platform == "win32" else set(os.listdir("/dev/fd"))  # noqa: PTH208
 
 
 @on_both

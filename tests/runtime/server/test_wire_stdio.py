@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import sys
+import threading
 import tracemalloc
 from contextlib import asynccontextmanager
 from types import SimpleNamespace
@@ -48,7 +49,8 @@ async def piped(hooks=None):
 
     async def serve():
         await stdio.serve_stdio(ends.world, source, sink, ends.stop)
-        os.close(sink)
+        # On Windows, closing waits for a write that nobody reads.
+        threading.Thread(target=os.close, args=[sink], daemon=True).start()
         ends.ended.set()
 
     ends.send_and_close = lambda *pieces: trio.to_thread.run_sync(write, pieces)
