@@ -1,6 +1,5 @@
 """A running world: it starts and supervises the actors, and offers the table under trio."""
 
-import tempfile
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
@@ -15,6 +14,7 @@ from ..actors.operations.base import Awaits, Call, ReadOperation, WriteOperation
 from ..actors.operations.table import Reads, Writes
 from ..actors.persistence import Persistence
 from ..actors.registry import Registry
+from ..actors.storage.scratch import scratch_folder
 from ..actors.storage.writer import Durability
 from ..actors.tick.backlog import Backlog
 from ..actors.tick.notices import KINDS, AnyNotice, Notice, NoticeKind
@@ -177,7 +177,7 @@ async def running(
     """
     with ExitStack() as stack:
         if db is None and not is_private:
-            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="evenfall-"))
+            folder = stack.enter_context(scratch_folder())
             db, synchronous = Path(folder, "world.db"), "off"
         persistence = Persistence(None if db is None else checked_path("db", db), pace)
         try:

@@ -1,6 +1,5 @@
 """What an edited scenario would do to a saved world, for `check --against`."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +19,7 @@ from ..actors.state.log import CLOCK, STAGE, Reconciled, Skipped
 from ..actors.state.mind_records import RelationshipRecord
 from ..actors.state.stage_records import CHARACTERS, SPACES, Entity, EnvironmentRecord, FactRecord
 from ..actors.state.world_state import WorldState
+from ..actors.storage.scratch import scratch_folder
 from ..actors.tick.patches import patches_due
 from ..actors.tick.reconcile import entities_in
 from ..actors.tick.set_up import settings_of
@@ -43,7 +43,7 @@ class EditPreview:
 
 def preview_edit(scenario: Scenario, db: Path) -> EditPreview:
     """The edit is tried on a copy, so `db` is left as it is."""
-    with read_world(db) as saved, tempfile.TemporaryDirectory(prefix="evenfall-") as folder:
+    with read_world(db) as saved, scratch_folder() as folder:
         world = moment_of(saved)
         edit = _Edit(as_cast(scenario, world.stage) if scenario.casting else scenario, world)
         conflicts, notes = list(edit.conflicts()), list[Any]()

@@ -7,6 +7,7 @@ from hypothesis import settings
 from millbrook import village
 
 from evenfall.scenarios.cli.dispatch import dispatch
+from evenfall.scenarios.shared import shell_quote
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -51,9 +52,15 @@ def shell(tmp_path, monkeypatch, capfd):
 
     def run(*arguments):
         status = dispatch(list(map(str, arguments)))
-        return Shown(status, *capfd.readouterr())
+        return Shown(status, *(it.replace(os.linesep, "\n") for it in capfd.readouterr()))
 
     return run
+
+
+@pytest.fixture
+def posix_quotes(monkeypatch):
+    """For a test that splits a command with shlex, which knows nothing of Windows's quotes."""
+    monkeypatch.setattr(shell_quote, "for_windows", shell_quote.for_posix)
 
 
 @pytest.fixture

@@ -3,13 +3,13 @@
 import os
 import shutil
 import sqlite3
-import tempfile
 from contextlib import ExitStack, closing
 from pathlib import Path
 from urllib.parse import quote
 
 from ..values.errors import StorageError
 from . import file_format
+from .scratch import scratch_folder
 
 
 def log_of(path: Path) -> Path:
@@ -71,7 +71,7 @@ def open_to_read(path: Path, stack: ExitStack) -> tuple[sqlite3.Connection, int 
         if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
             raise
     # A killed writer's log needs an index, which cannot be made in a read-only folder.
-    copy = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="evenfall-")), "world.db")
+    copy = Path(stack.enter_context(scratch_folder()), "world.db")
     shutil.copyfile(path, copy)
     if log_of(path).exists():
         shutil.copyfile(log_of(path), log_of(copy))

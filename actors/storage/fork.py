@@ -2,7 +2,6 @@
 
 import contextlib
 import sqlite3
-import tempfile
 from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
@@ -13,6 +12,7 @@ from . import file_format
 from .codec import Decoder
 from .moments import Moment
 from .saved_vectors import unsaved_rows
+from .scratch import scratch_folder
 
 _MOMENT_OF = {
     "moments": ("number", 0),
@@ -37,7 +37,7 @@ def fork(moment: Moment, target: Path, fill: Callable[[Moment, sqlite3.Connectio
         if not target.parent.is_dir():
             raise StorageError(f"cannot save to {target}: there is no folder {target.parent}.")
         # It takes its name only when whole.
-        with tempfile.TemporaryDirectory(prefix=".evenfall-", dir=target.parent) as folder:
+        with scratch_folder(within=target.parent) as folder:
             partial = Path(folder, target.name)
             with contextlib.closing(sqlite3.connect(partial, isolation_level=None)) as copy:
                 copy.execute("PRAGMA fullfsync = ON")

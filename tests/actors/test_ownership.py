@@ -1,5 +1,6 @@
 """A character owns its mind: no other step can reach it, and nothing else changes it."""
 
+import functools
 import gc
 import types
 from collections.abc import Mapping, Set
@@ -153,9 +154,8 @@ def posts_a_mind(draft, _):
 )
 async def test_a_rule_that_trespasses_is_caught(rule, watch, complaint, monkeypatch):
     usual = Writes.set_environment.rule
-    monkeypatch.setattr(
-        Writes.set_environment, "rule", lambda *given: rule(*given) or usual(*given)
-    )
+    trespassing = functools.wraps(usual)(lambda *given: rule(*given) or usual(*given))
+    monkeypatch.setattr(Writes.set_environment, "rule", trespassing)
     watch(monkeypatch)
     with pytest.raises(AssertionError, match=complaint):
         await play_everything()

@@ -87,7 +87,7 @@ def test_the_command_in_a_failure_replays_it(shell, tmp_path):
     [4, -0.5, 1e-7, True, None, "fog", "4", "true", "null", "", "a, b", "it's $HOME `x` \"y\"",
      "雨", "a\\b\\", "two\nlines", "[x]", [1, "1", None, "a b"], {"a b": {"c": []}, "1": 0.5}],
 )  # fmt: skip
-def test_any_setting_survives_being_typed(value):
+def test_any_setting_survives_being_typed(value, posix_quotes):
     word = shlex.split(replay_command("story.yaml", 1, {"params.x": value}))[-1]
     read = read_pairs([word])["params.x"]
     assert as_data(read) == value

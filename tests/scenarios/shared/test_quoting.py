@@ -12,7 +12,7 @@ WORDS = ["a b", "a\\b", "a\\\\b", "a\\", "it's", '"$x"', "[a, b]", ""]
 
 
 @pytest.mark.parametrize("word", WORDS)
-def test_a_command_to_copy_keeps_its_words(word):
+def test_a_command_to_copy_keeps_its_words(word, posix_quotes):
     assert shlex.split(command_line("run", word)) == ["evenfall", "run", word]
 
 
