@@ -5,6 +5,7 @@ before the handshake's reply will do), and shields its sends, so that a client t
 blocks shutdown. So each connection gets Hypercorn's handler by itself, and can be cut.
 """
 
+import errno
 import logging
 import math
 from collections.abc import AsyncIterator
@@ -155,12 +156,15 @@ class _Doorway(trio.abc.Listener[trio.SocketStream]):
         self._listener, self.room = listener, trio.Semaphore(room_for_connections())
 
     async def accept(self) -> trio.SocketStream:
-        await self.room.acquire()
-        try:
-            return await self._listener.accept()
-        except OSError:
-            self.room.release()
-            raise
+        while True:
+            await self.room.acquire()
+            try:
+                return await self._listener.accept()
+            except OSError as error:
+                self.room.release()
+                # So Wine tells of a client that has already gone. trio knows the other ways.
+                if error.errno != errno.ENOTCONN:
+                    raise
 
     async def aclose(self) -> None:
         await self._listener.aclose()

@@ -76,8 +76,8 @@ def watch_messages(monkeypatch):
     def watched(name, take):
         def method(actor, message):
             taken.add(name)
-            found = reachable((actor, message))
-            others = [it for it in found if isinstance(it, Mind | MindEditor | Draft)]
+            kinds = Mind | MindEditor | Draft
+            others = [it for it in reachable((actor, message)) if isinstance(it, kinds)]
             assert [it for it in others if it is not actor.mind] == [], "another mind is in reach"
             return take(actor, message)
 

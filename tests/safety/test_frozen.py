@@ -29,16 +29,17 @@ def stumble(me):
     {}
 """
 MORE_OF_THE_GAME = """
+import os
 hooks = evenfall.Hooks()
 
 @hooks.turn
 def whereabouts(me):
-    me.state["pid"] = __import__("os").getpid()
+    me.capture("custom", str(os.getpid()))
 
 for process in (False, True):
     with evenfall.start({"characters": ["wren"]}, hooks=hooks, process=process) as world:
         world.advance().result()
-        print(world.character("wren").state["pid"] != __import__("os").getpid())
+        print(world.events().items[-1].content != str(os.getpid()))
 print(evenfall.run_batch("cafe", seeds=3, jobs=2).scenarios[0].runs)
 print(all(hasattr(evenfall, name) for name in evenfall.__all__))
 """
@@ -130,7 +131,7 @@ if LONG:
             "new tale.yaml",
             "check tale.yaml",
             "run manor --db a.db",
-            "play othello",
+            "play othello --as Emilia",
             "test cafe --seeds 3 --jobs 2 --report batch.html",
             "serve cafe --stdio",
             "ask a.db status",
@@ -176,9 +177,11 @@ if LONG:
             ("memory_commit", {"character": "ada", "type": "episodic", "content": it})
             for it in texts
         ]
-        calls += [("recall", {"character": "ada", "query": "horse thief", "ranker": "hybrid"})]
-        answers = launch("sidecar", "serve", story, "--stdio", input=requests(*calls))
-        assert json.loads(answers.splitlines()[-1])["result"]["items"][0]["content"] == texts[1]
+        serve = ["serve", story, "--stdio", "--db", "ada.db"]
+        launch("sidecar", *serve, input=requests(*calls))
+        recall = "recall", {"character": "ada", "query": "horse thief", "ranker": "hybrid"}
+        answer = launch("sidecar", *serve, input=requests(recall))
+        assert json.loads(answer)["result"]["items"][0]["content"] == texts[1]
 
     def test_hooks_import_what_the_page_lists(launch, tmp_path):
         listed = PAGE.split("the file can import:")[1].split("whatever")[0]
@@ -188,7 +191,7 @@ if LONG:
         assert "all there" in launch("sidecar", "run", story)
 
     def test_a_hooks_fault_shows_its_own_lines_and_none_of_ours(launch, tmp_path):
-        shown = launch("sidecar", "run", faulty_story(tmp_path, "import unheard_of"), "--json")
+        shown = launch("sidecar", "run", faulty_story(tmp_path, "import unheard_of"), status=2)
         assert "Add `import unheard_of`" in shown
         assert set(re.findall(r"(\w+)\.py", shown)) == {"faulty"}
 

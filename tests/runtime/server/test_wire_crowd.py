@@ -3,6 +3,7 @@
 With `-s`, the long form prints its figures.
 """
 
+import errno
 import json
 import random
 import re
@@ -18,7 +19,7 @@ import psutil
 import pytest
 import trio
 from support import LONG, PATIENCE_S
-from wiring import CLAIM, TELL, Host, note, request, served
+from wiring import CLAIM, TELL, Host, hosted, note, request, served
 
 import evenfall
 
@@ -281,3 +282,17 @@ async def test_clients_past_the_limit_on_open_files_wait_and_leave_the_world_its
             for stream in others:
                 vanish(stream)
             assert (await post(host, last, "holds", {"holder": "ada", "claim": CLAIM}))["holds"]
+
+
+async def test_a_client_that_goes_before_it_is_accepted_harms_nobody(monkeypatch):
+    accept, faults = trio.SocketListener.accept, [OSError(errno.ENOTCONN, "gone")]
+
+    async def failing_once(listener):
+        if faults:
+            raise faults.pop()
+        return await accept(listener)
+
+    monkeypatch.setattr(trio.SocketListener, "accept", failing_once)
+    async with hosted() as host:
+        assert (await host.call("advance"))["tick"] == 1
+    assert not faults
