@@ -17,7 +17,7 @@ ME = "$me"
 
 def is_variable(term: str) -> bool:
     """`$5` is a price."""
-    return term[0] == "$" and term[1:2].isalpha() and " " not in term
+    return term[:1] == "$" and term[1:2].isalpha() and " " not in term
 
 
 def bind(binding: Binding, variable: str, value: object) -> Binding | None:

@@ -41,7 +41,7 @@ def with_settings(data: Any, settings: Mapping[str, Any]) -> Any:
         *home, last = dotted.split(".")
         if home and fold(home[-1]).endswith("forgetting") and fold(last) == "curve":
             for name, curve in PARAMETERS.items():
-                if curve != fold(str(value)):
+                if not isinstance(value, str) or curve != fold(value):
                     data = _with_setting(data, ".".join([*home, name]), None)
     return data
 

@@ -261,7 +261,9 @@ class Playthrough:
             if origin["how"] == "inferred":
                 assert origin["rule"] and origin["premises"], UNEXPLAINED
             if first["rule"]:
-                assert first["rule"] in [it["rule"] for it in why["grounds"]], UNEXPLAINED
+                # An `adjust` of confidence takes the place of the rule's ground.
+                ways = {(it["claim"], it["how"]) for it in why["grounds"]}
+                assert (holding["claim"], "inferred") in ways, UNEXPLAINED
             self.note(
                 conclusion=first["rule"],
                 conclusion_passed_on=origin["rule"] and not first["rule"],

@@ -60,7 +60,8 @@ def of_python():
         if not inspect.isclass(value):
             continue
         if attrs.has(value) and name != "Scenario":
-            yield name, (f"{it.name}: {spelt(it.type)}" for it in attrs.fields(value))
+            public = [it for it in attrs.fields(value) if not it.name.startswith("_")]
+            yield name, (f"{it.name}: {spelt(it.type)}" for it in public)
         elif issubclass(value, evenfall.EvenfallError) and value is not evenfall.EvenfallError:
             yield name, [f"kind={value.kind}"]
         for key, member in inspect.getmembers(value):

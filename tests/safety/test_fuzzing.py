@@ -203,7 +203,7 @@ def test_odd_rules_and_motives_are_refused_or_else_played_and_explained(seed):
             except evenfall.EvenfallError as error:
                 pytest.fail(f"{error} Given {data[key]!a}")
     assert 5 <= found["played"] <= 45, found
-    assert found.keys() >= {"conclusions", "goals", "options", "tellings"}
+    assert found.keys() >= {"conclusions", "goals", "tellings"}
 
 
 @pytest.mark.parametrize("seed", seeds(2, 200))

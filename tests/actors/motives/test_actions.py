@@ -1,6 +1,6 @@
 import pytest
 from millbrook import digest, each, hooked
-from tavern import done, holds, knows, said, scores, tavern
+from tavern import done, holds, knows, said, scores, story, tavern
 
 import evenfall
 
@@ -455,3 +455,8 @@ async def test_an_actions_text_counts_toward_the_size_of_a_batch_each_time():
         with pytest.raises(evenfall.TooLargeError, match="limit of"):
             await world.batch(ops * 33)
         assert await types(world) == []
+
+
+def test_an_empty_name_in_an_effect_is_a_mistake_of_the_scenario():
+    with pytest.raises(evenfall.NotFoundError, match="no space"):
+        evenfall.load_scenario(story(**action(do=[{"move": {"to": ""}}])))

@@ -38,3 +38,5 @@ async def test_a_number_too_long_to_write_out_is_an_ordinary_mistake(world):
         await world.ensure(characters={huge: {}})
     with pytest.raises(evenfall.InvalidError, match="a huge number"):
         await world.fork(huge)
+    with pytest.raises(evenfall.InvalidError, match="a huge number"):
+        evenfall.load_scenario(STORY, settings={"forgetting.curve": huge})
