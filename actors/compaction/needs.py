@@ -102,7 +102,8 @@ class Needs:
             elif cause[2].rule and cause[2].tick <= self.first.clock.tick:
                 holder, claim, source = cause
                 now = self.first.mind(holder).grounds.get(claim.text)
-                if not any(it.source == source for it in (now.grounds if now else ())):
+                grounds = now.grounds if now else ()
+                if not any(it.source == source and it.premises for it in grounds):
                     premises = tuple(premises_of(world, holder, claim, source))
                     proof = GroundRecord(source=source, origin=holder, weight=0, premises=premises)
                     self.remnants[holder].append(GroundsRecord(claim, (proof,)))

@@ -79,6 +79,8 @@ def premises_of(
     """A proof that was bettered within the same write was never saved. The better stands for it."""
     better: Sequence[PremiseRecord] = ()
     for ground in history.grounds_ever(world, holder, claim) if source.rule else ():
+        if not ground.premises:  # An `adjust` makes a ground with the source, but not the proof.
+            continue
         if ground.source == source:
             return ground.premises
         if (ground.source.rule, ground.source.tick) == (source.rule, source.tick):

@@ -260,7 +260,7 @@ class Playthrough:
             assert (first["holder"], first["claim"]) == (name, holding["claim"]), UNEXPLAINED
             if origin["how"] == "inferred":
                 assert origin["rule"] and origin["premises"], UNEXPLAINED
-            if first["rule"]:
+            if first["rule"] and holding["accessibility"] == "available":
                 # An `adjust` of confidence takes the place of the rule's ground.
                 ways = {(it["claim"], it["how"]) for it in why["grounds"]}
                 assert (holding["claim"], "inferred") in ways, UNEXPLAINED

@@ -1,5 +1,6 @@
 """Grounds are saved and rewound, and follow the scenario when it is edited."""
 
+import pytest
 from inquest import (
     CLEAN,
     FURTIVE,
@@ -18,6 +19,8 @@ from inquest import (
     trust,
     village,
 )
+
+import evenfall
 
 BOOTS = "if: [$x muddy], then: $x furtive, strength: 0.5"
 RULES = [
@@ -134,3 +137,25 @@ async def test_a_rewind_to_before_a_rule_was_added_draws_its_conclusions_again(d
     async with village(BOOTS, db=db) as world:
         await world.rewind(before)
         assert await mind(world) == {MUDDY: 1, FURTIVE: 0.5}
+
+
+@pytest.mark.parametrize("weighing", ["strongest", "evidence"])
+async def test_an_adjusted_conclusion_keeps_its_proof_beside_a_rival_and_when_compacted(weighing):
+    story = {
+        "weighing": weighing,
+        "characters": ["pike", "jem", "martha"],
+        "predicates": {"muddy": {"object": "none"}, "guilty": {"object": "none"}},
+        "rules": [
+            {"id": "boots", "if": ["$x muddy"], "then": "$x guilty", "strength": 0.6},
+            {"id": "doubt", "if": ["martha muddy"], "then": "not jem guilty", "strength": 0.2},
+        ],
+    }
+    async with evenfall.open_world(story) as world:
+        await world.witness(["jem muddy"], witnesses=["pike"])
+        await world.adjust("pike", "jem guilty", confidence=0.9)
+        await world.witness(["martha muddy"], witnesses=["pike"])
+        for _ in range(3):
+            (link,) = (await world.why("pike", "jem guilty")).chain
+            assert [it.claim for it in link.premises] == ["jem muddy"]
+            await world.advance()
+            await world.compact()
