@@ -140,7 +140,7 @@ if LONG:
             "diff a.db b.db",
             "compact b.db",
             "erase b.db --text port --dry-run",
-            "export a.db tables",
+            "export a.db --out tables",
             "schema --openapi",
         ]
         assert sorted(line.split()[0] for line in lines) == sorted(COMMANDS)
