@@ -88,13 +88,13 @@ class Designs:
         return most
 
     @cached_property
-    def suggested(self) -> list[Claim]:
+    def suggested(self) -> Collection[Claim]:
         """What it wants thought, and the negation of what it would avoid."""
         claims = (it.claim if it.is_want else it.claim.negated() for _, it in self.aims if it.claim)
-        return list(dict.fromkeys(claims))
+        return dict.fromkeys(claims)
 
     @cached_property
-    def _wanted(self) -> list[Claim]:
+    def _wanted(self) -> Collection[Claim]:
         """Of what it suggests, all that could serve before anyone has said anything."""
         wants = (it.claim for _, it in self.aims if it.claim and it.is_want)
         is_open = any(it.is_want for _, it in self._open)

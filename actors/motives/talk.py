@@ -98,7 +98,8 @@ def best_to_say(me: Motives, hearers: Sequence[str], is_guarded: bool) -> Saying
         for hearer in hearers:
             if ceiling * whim <= to_beat:
                 break
-            if _is_news(me, hearer, claim):
+            is_a_choice = claim in held or claim in me.designs_on(hearer).suggested
+            if is_a_choice and _is_news(me, hearer, claim):
                 saying = _saying(me, hearer, claim, held.get(claim), is_guarded)
                 if saying.score > TINY and saying.score * whim > to_beat:
                     best, to_beat = saying, saying.score * whim

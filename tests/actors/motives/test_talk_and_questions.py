@@ -44,6 +44,19 @@ async def test_talk_leaves_out_what_the_hearer_said_or_is_taken_to_think_or_know
         assert await said(world) == ["bob > ann: cy muddy"]
 
 
+async def test_a_lie_that_is_suggested_for_one_hearer_is_not_told_to_another():
+    assert await talk(
+        TALK,
+        LIAR,
+        """
+        characters: {di: {space: inn}}
+        goals:
+          - {id: closed, who: [ann], want: bob thinks cy muddy, weight: 5}
+          - {id: open, who: [ann], want: di thinks $anyone muddy, weight: 9}
+        """,
+    ) == ["ann > bob: cy muddy"]
+
+
 async def test_one_whose_mind_has_changed_says_so():
     async with tavern(TALK) as world:
         for claim in ("cup at inn", "cup at yard", "cup at inn"):
