@@ -12,6 +12,7 @@ from ...state.claims import Claim, claim_of
 from ...state.log import EventRecord
 from ...state.mind_records import MemoryRecord
 from ...state.world_state import WorldState
+from ...values.fields import WHOLE
 from ...values.prose import unpacked
 from ..base import once_each
 
@@ -95,7 +96,7 @@ class Screen:
     def window(self, most: int) -> list[tuple[EventRecord, bool]]:
         """The events from which it chooses."""
         seen = self._sifted(as_seen(self.world, self.me.entity))
-        return list(islice(seen, max(_WINDOW, 5 * most) if most else 0))
+        return list(islice(seen, min(max(_WINDOW, 5 * most), WHOLE) if most else 0))
 
     def conversation(
         self, window: Sequence[tuple[EventRecord, bool]], most: int

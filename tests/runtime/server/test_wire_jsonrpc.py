@@ -1,5 +1,6 @@
 import json
 import random
+import re
 from contextlib import asynccontextmanager
 
 import pytest
@@ -232,10 +233,29 @@ def damaged(data, rng):
     return data[:at] + rng.choice([b"", rng.randbytes(1), b'"', b"\\ud800"]) + data[at + 1 :]
 
 
-def is_endless(method, params):
+def is_endless(data):
     """A valid request for a great deal of work is no fault."""
-    amount = params.get("ticks") if isinstance(params, dict) else 0
-    return method == "advance" and isinstance(amount, int | float) and 10 < amount < 2**63
+    found = re.search(rb'"method": "advance".*"ticks": ?(\d+)', data)
+    return bool(found) and 10 < int(found[1]) < 2**63
+
+
+async def kinds_of_answer(client, data):
+    """In an array with a last request, even what has become a notification gets a reply."""
+    replies = await client.ask(b"[%b,%b]" % (data, line("pause_clock")))
+    replies = replies if isinstance(replies, list) else [replies]
+    kinds = {it["error"]["data"]["kind"] if "error" in it else "result" for it in replies}
+    assert kinds <= {"result", *BY_KIND} - {"storage"}, (data[:500], replies)
+    return kinds
+
+
+async def test_the_largest_whole_number_gets_a_result_or_a_typed_error_as_any_parameter(client):
+    kinds = set()
+    for method, params in CALLS:
+        for key, *_ in input_fields(METHODS[method].request):
+            if not is_endless(data := line(method, params | {key: 2**63 - 1})):
+                kinds |= await kinds_of_answer(client, data)
+        await client.ask(request(method, params))
+    assert kinds >= {"result", "invalid"}
 
 
 @pytest.mark.parametrize("seed", range(100 if LONG else 4))
@@ -248,17 +268,12 @@ async def test_whatever_is_sent_gets_a_result_or_a_typed_error(client, seed):
             params = params | {rng.choice(keys)[0]: rng.choice(ODDITIES)}
         for _ in range(rng.choice([0, 1, 1, 2])):
             params = mutated(params, rng)
-        if is_endless(method, params):
-            continue
         message = request(method, params)
         if rng.random() < 0.1:
             message = damaged(line(method, params), rng)
         elif rng.random() < 0.05:
             message = mutated(message, rng)
-        # In an array with a last request, even what has become a notification gets a reply.
         data = message if isinstance(message, bytes) else json.dumps(message).encode()
-        replies = await client.ask(b"[%b,%b]" % (data, line("pause_clock")))
-        for reply in replies if isinstance(replies, list) else [replies]:
-            kinds.add(kind := reply["error"]["data"]["kind"] if "error" in reply else "result")
-            assert kind in {"result", *BY_KIND} - {"storage"}, (seed, data[:500], reply)
+        if not is_endless(data):
+            kinds |= await kinds_of_answer(client, data)
     assert kinds >= {"result", "invalid", "not_found"}
