@@ -272,7 +272,8 @@ class Twins(RuleBasedStateMachine):
     @rule(holder=anyone, claim=simple)
     def remember(self, holder, claim):
         line = both(self.pair, "capture", holder, "dialogue", f"Is it so that {claim}?")
-        both(self.pair, "memory_commit", holder, "episodic", "I asked.", provenance=[line.id])
+        words = f"I asked whether {claim}."
+        both(self.pair, "memory_commit", holder, "episodic", words, provenance=[line.id])
 
     @rule(ticks=st.integers(1, 2))
     def advance(self, ticks):

@@ -133,6 +133,19 @@ async def test_it_reaches_every_branch_and_tells_their_events_apart(world, db):
     assert traces(db, "Another future") == []
 
 
+@pytest.mark.parametrize("words, left", [("His house", "[erased]"), ("His horse", "His horse")])
+async def test_a_memory_on_another_branch_goes_only_if_it_has_the_same_id_and_words(
+    world, words, left
+):
+    start = await mark(world)
+    for line, content in ((LINE, "His house"), ("Another future", words)):
+        await world.rewind(start)
+        event = await world.capture("ada", "dialogue", line)
+        await world.memory_commit("ada", "world", content, provenance=[event.id])
+    await world.erase(text="Quince")
+    assert each(await world.memory_list("ada"), "content") == [left]
+
+
 async def test_me_state_loses_what_quotes_the_line_only_where_that_was_heard(db):
     states = {}
 
