@@ -39,7 +39,8 @@ def last_acknowledged(db, seed, first, rng, stop):
             rest, complaints = scribe.communicate(timeout=120)
         finally:
             scribe.kill()
-    assert not complaints or complaints.rstrip().endswith(b"KeyboardInterrupt"), complaints.decode()
+    # Python ends by this signal only if KeyboardInterrupt is what came out of the program.
+    assert not complaints or scribe.returncode == -signal.SIGINT, complaints.decode()
     return int((b"".join(lines) + rest).split()[-1])
 
 
