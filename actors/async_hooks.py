@@ -57,6 +57,7 @@ class HookCaller:
             raise failed(_with_advice(error)) from error
         return outcome.result()
 
+    @trio.lowlevel.disable_ki_protection
     async def close(self) -> None:
         """Run the `on_close` hook. All is saved by then, so a failure is only logged."""
         scenario = self._scenario
@@ -71,6 +72,7 @@ class HookCaller:
             except HOOK_FAULTS as fault:
                 _log.error("The on_close hook failed: %s", users_traceback(_with_advice(fault)))
 
+    @trio.lowlevel.enable_ki_protection
     async def _wait_for(self, answer: Awaitable[Any], name: str) -> Future[Any]:
         outcome, ended = Future[Any](), trio.Event()
         limit = trio.move_on_at(trio.current_time() + self._scenario.hook_timeout)

@@ -89,6 +89,7 @@ class Embedding:
         except Exception as fault:
             self._embedder.fail(fault)
 
+    @trio.lowlevel.enable_ki_protection
     async def _run(self, embedder: Embedder) -> None:
         try:
             while True:

@@ -36,9 +36,10 @@ class Parking:
         self._task: Task | None = None
         self._on_cancel = self._abort  # Bound once, since each wait would keep a new one alive.
 
-    def park(self) -> Awaitable[object]:
+    @trio.lowlevel.enable_ki_protection
+    async def park(self) -> None:
         self._task = current_task()
-        return wait_task_rescheduled(self._on_cancel)
+        await wait_task_rescheduled(self._on_cancel)
 
     def _abort(self, _: object) -> Abort:
         self._task = None
@@ -130,6 +131,7 @@ class Actor:
         self._mailbox = Mailbox[tuple[Round, Callable[[], Awaitable[Any]]]]()
         self._pace = pace
 
+    @trio.lowlevel.enable_ki_protection
     async def run(self) -> None:
         mailbox, letters = self._mailbox, self._mailbox.letters
         try:

@@ -232,6 +232,7 @@ class Persistence(Actor):
             for key in made:
                 del embedder.unsaved[key]
 
+    @trio.lowlevel.enable_ki_protection
     async def keep_the_file_fresh(self) -> None:
         """After a kill, a copy of the file without its log is then at most seconds old."""
         while True:

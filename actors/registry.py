@@ -38,6 +38,7 @@ class Registry:
         self._context = contextvars.copy_context()
         self._context.run(WITHIN.set, self)
 
+    @trio.lowlevel.enable_ki_protection
     def start(self, run: Callable[[], Awaitable[None]], name: str) -> None:
         self._context.run(lambda: self._nursery.start_soon(run, name=name))
 

@@ -67,6 +67,7 @@ class Timeline:
                 present = self.present
                 subscriber.receive([skip_notice(fault, present.clock.tick, str(present.mark))])
 
+    @trio.lowlevel.disable_ki_protection
     async def open(self) -> None:
         """Play tick 0, or take up a saved world with whatever its scenario has gained."""
         persistence, head = self._persistence, self._persistence.head

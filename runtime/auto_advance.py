@@ -51,6 +51,7 @@ class AutoAdvance:
         else:
             paused()
 
+    @trio.lowlevel.enable_ki_protection
     async def run(self) -> None:
         while True:
             due = self._last_beat + 1 / self._rate if self._rate else math.inf

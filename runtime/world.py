@@ -53,6 +53,7 @@ class Subscription:
     def __aiter__(self) -> Self:
         return self
 
+    @trio.lowlevel.enable_ki_protection
     async def __anext__(self) -> AnyNotice:
         await trio.lowlevel.checkpoint()
         while not self._backlog:
@@ -100,6 +101,7 @@ class World(Awaits, Reads, Writes):
         await trio.lowlevel.checkpoint()
         self._engine.run_clock(rate)
 
+    @trio.lowlevel.enable_ki_protection
     async def pause_clock(self) -> None:
         """Stop the clock from ticking by itself, once the tick under way is over."""
         await trio.lowlevel.checkpoint_if_cancelled()
@@ -115,6 +117,7 @@ class World(Awaits, Reads, Writes):
         await trio.lowlevel.checkpoint_if_cancelled()
         return operation.answer(self._engine.present(), request)
 
+    @trio.lowlevel.enable_ki_protection
     async def _write(self, operation: WriteOperation[..., Any], request: Any) -> Any:
         await trio.lowlevel.checkpoint_if_cancelled()
         done = trio.Event()
@@ -162,6 +165,7 @@ def as_itself() -> Iterator[None]:
 
 
 @asynccontextmanager
+@trio.lowlevel.enable_ki_protection
 async def running(
     scenario: Scenario,
     db: PathLike | None = None,

@@ -65,6 +65,7 @@ def preview_edit(scenario: Scenario, db: Path) -> EditPreview:
         )
 
 
+@trio.lowlevel.enable_ki_protection
 async def _notes_on_opening(scenario: Scenario, db: Path) -> list[Any]:
     async with running(scenario, db, synchronous="off") as world:
         return [note for _, note in history.notes(engine_of(world).present(), Record)]

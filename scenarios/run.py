@@ -56,6 +56,7 @@ class RunResult(SavedWorld):
         ]
 
 
+@trio.lowlevel.enable_ki_protection
 async def _advance(
     scenario: Scenario,
     db: PathLike | None,
