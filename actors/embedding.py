@@ -171,15 +171,14 @@ class Embedding:
     def save_soon(self) -> None:
         self._soon(lambda: self._made.set())
 
-    def report(self, fault: BaseException | str) -> str:
-        """A fault that lasts is told once."""
-        assert self._embedder
+    def reason_of(self, fault: BaseException | str) -> str:
         reason = str(fault) if isinstance(fault, str | EvenfallError) else users_traceback(fault)
         if not isinstance(fault, HookFailedError):
             reason = f"the {'embed hook' if self._hook else 'embedder'} failed: {reason}"
-        if not self._embedder.error():
-            self._soon(lambda: self._tell(_skipped(reason)))
         return reason
+
+    def report(self, reason: str) -> None:
+        self._soon(lambda: self._tell(_skipped(reason)))
 
     def _soon(self, job: Callable[[], None]) -> None:
         with suppress(trio.RunFinishedError):

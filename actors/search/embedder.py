@@ -34,8 +34,9 @@ class Owner(Protocol):
 
     def save_soon(self) -> None: ...
 
-    def report(self, fault: BaseException | str) -> str:
-        """Tell subscribers, and give the words."""
+    def reason_of(self, fault: BaseException | str) -> str: ...
+
+    def report(self, reason: str) -> None: ...
 
 
 def bodies_of(given: object, count: int) -> list[bytes]:
@@ -92,7 +93,11 @@ class Embedder:
         return self._error
 
     def fail(self, fault: BaseException | str) -> None:
-        self._error = self._owner.report(fault)
+        """A fault that lasts is reported once, and only when `error` has it."""
+        reason = self._owner.reason_of(fault)
+        earlier, self._error = self._error, reason
+        if not earlier:
+            self._owner.report(reason)
 
     def of_query(self, text: str) -> bytes | None:
         """One that comes too late is kept for the next time that it is asked."""

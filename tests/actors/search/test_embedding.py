@@ -10,6 +10,7 @@ import pytest
 import trio
 
 import evenfall
+from evenfall.actors.embedding import Embedding
 
 INN = {"characters": ["ada", "bo"], "embed_timeout": 20}
 MINI = "Xenova/all-MiniLM-L6-v2"
@@ -132,6 +133,15 @@ async def test_a_failing_hook_is_a_notice_and_words_still_work(embed, reason):
             assert await best(world, "bread") == ["ada-bread"]
             assert reason in (await anext(notices)).reason
             assert reason in (await world.embedding()).error
+
+
+async def test_the_error_is_there_by_the_time_of_its_notice(monkeypatch):
+    soon = Embedding._soon
+    monkeypatch.setattr(Embedding, "_soon", lambda *args: soon(*args) or time.sleep(0.1))
+    async with evenfall.open_world(INN, hooks=hooks_with(lambda texts: 1 / 0)) as world:
+        with world.subscribe(["skipped"]) as notices:
+            await world.memory_commit("ada", "episodic", DAYS["rain"])
+            assert (await anext(notices)).reason == (await world.embedding()).error
 
 
 async def test_what_failed_is_tried_again():
